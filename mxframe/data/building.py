@@ -57,12 +57,12 @@ def from_table(
     source, target, layer = (edges[column] for column in columns)
     if layers is None and isinstance(layer.dtype, pd.CategoricalDtype) and layer.dtype.ordered:
         layers = layer.cat.categories
-    node_actors = node_layers = nothing = source.iloc[:0]
+    node_actors = node_layers = None
     if nodes is not None:
         names.require_columns(nodes, "actor", "layer")
         node_actors, node_layers = nodes["actor"], nodes["layer"]
-    listed_actors = nothing if actors is None else names.as_index(actors).to_series()
-    listed_layers = nothing if layers is None else names.as_index(layers).to_series()
+    listed_actors = None if actors is None else names.as_index(actors).to_series()
+    listed_layers = None if layers is None else names.as_index(layers).to_series()
 
     actor_names, (tails, heads, extra_actors, listed) = names.factorize(
         source, target, node_actors, listed_actors
@@ -89,14 +89,11 @@ def from_table(
     )
     layer_names, (levels, extra_layers) = names.reordered(layer_names, layer_order, levels, extra_layers)
 
-    n_actors = len(actor_names)
-    named = (levels, tails), (levels, heads), (extra_layers, extra_actors)
-    node_keys, (tail_nodes, head_nodes, _) = ranks(
-        [blockwise(lambda level, actor: level * n_actors + actor, np.int64, *pair) for pair in named],
-        n_actors * len(layer_names),
-        np.int32,
+    node_layer, node_actor, (tail_nodes, head_nodes, _) = _nodes(
+        len(layer_names), len(actor_names), (levels, tails), (levels, heads), (extra_layers, extra_actors)
     )
-    node_layer, node_actor = np.divmod(node_keys, max(n_actors, 1))
+    placeholders = _placeholder_notes(actor_names, tails, heads)
+    del tails, heads
     if directed is None and (stating := _direction_column(edges, (*columns, weight))) is not None:
         is_directed = _stated_directions(edges, stating, levels, layer_names)
     else:
@@ -120,8 +117,22 @@ def from_table(
         "edge_source": sealed(edge_source),
         "edge_target": sealed(edge_target),
         "edge_weight": sealed(weights),
-        "notes": (*notes, *_placeholder_notes(actor_names, tails, heads)),
+        "notes": (*notes, *placeholders),
     }
+
+
+def _nodes(n_layers: int, n_actors: int, *named: tuple[Ints, Ints]) -> tuple[Ints, Ints, list[Ints]]:
+    """The layer and actor of each distinct node, and each pair of columns, of layers and actors, as nodes."""
+    dtype = np.int32 if n_layers * n_actors < 2**31 else np.int64
+
+    def key(level: Ints, actor: Ints) -> Ints:
+        keys: Ints = np.multiply(level, n_actors, dtype=dtype)
+        keys += actor.astype(dtype, copy=False)
+        return keys
+
+    keys, nodes = ranks([blockwise(key, dtype, *pair) for pair in named], n_layers * n_actors, np.int32)
+    layer = keys // max(n_actors, 1)
+    return layer, keys - layer * n_actors, nodes
 
 
 def _declared(layer_names: pd.Index, declared: Ints) -> Ints:
@@ -134,13 +145,15 @@ def _declared(layer_names: pd.Index, declared: Ints) -> Ints:
 
 def _actor_order(actor_names: pd.Index, listed: Ints, *used: Ints) -> Ints:
     """The listed actors in their order, then the others sorted. A list that only adds actors declares no order."""
+    if not len(listed):
+        return names.actor_order(actor_names)
     listed = pd.unique(listed)
     if len(listed) == len(actor_names):
         return listed
     order = names.actor_order(actor_names)
     is_listed = np.zeros(len(order), dtype=bool)
     is_listed[listed] = True
-    if len(listed) and any(is_listed[codes].any() for codes in used):
+    if any(is_listed[codes].any() for codes in used):
         return np.concatenate([listed, order[~is_listed[order]]])
     return order
 

@@ -18,11 +18,9 @@ from mxframe.utils.arrays import (
     checked_positions,
     frozen_floats,
     frozen_ints,
-    pack,
-    pair_keys,
+    narrow_keys,
     reals,
     sealed,
-    unpack,
 )
 
 if TYPE_CHECKING:
@@ -94,12 +92,12 @@ class Graph:
         weights = None if weight is None else reals(weight, "weights")
         if len(heads) != len(tails) or (weights is not None and weights.shape != tails.shape):
             raise DataError("sources, targets and weights must have the same length")
-        keys = pack(tails, heads) if directed else pair_keys(tails, heads)
+        if not directed:
+            tails, heads = np.minimum(tails, heads), np.maximum(tails, heads)
         if weights is not None and (wrong := ~np.isfinite(weights)).any():
             at = np.argmax(wrong)
-            raise DataError(
-                f"edge {divmod(int(keys[at]), 2**32)} has weight {weights[at]}; it must be finite"
-            )
+            raise DataError(f"edge ({tails[at]}, {heads[at]}) has weight {weights[at]}; it must be finite")
+        keys, unpack = narrow_keys(tails, heads)
         keys, weights = signed_totals(keys, weights)
         source, target = map(sealed, unpack(keys))
         return cls(int(n_vertices), source, target, sealed(weights), directed)._keeping(weights != 0)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mxframe.errors import DataError
-from mxframe.utils.arrays import Ints, can_change, frozen, ranks, sealed
+from mxframe.utils.arrays import Ints, blockwise, can_change, each_column, frozen, marked, ranks, sealed
 from mxframe.utils.frames import as_pandas
 from mxframe.utils.text import did_you_mean
 
@@ -81,21 +81,27 @@ def frozen_names(index: pd.Index) -> pd.Index:
     return index
 
 
-def factorize(*columns: pd.Series) -> tuple[pd.Index, list[Ints]]:
+def factorize(*columns: pd.Series | None) -> tuple[pd.Index, list[Ints]]:
     """The distinct names in all the columns, and each column as positions among them (-1 if missing).
 
     The positions may be a read-only view of the column, so they must be copied before they are kept.
     """
-    filled = [column for column in columns if len(column)]
-    if not filled:
-        return as_index([]), [np.empty(0, dtype=np.int64) for _ in columns]
-    if all(isinstance(column.dtype, np.dtype) and column.dtype.kind == "i" for column in filled):
-        numbers = [column.to_numpy(np.int64) if len(column) else np.empty(0, np.int64) for column in columns]
+    filled = {at: column for at, column in enumerate(columns) if column is not None and len(column)}
+    distinct, positions = _factorized(list(filled.values())) if filled else (as_index([]), [])
+    coded = dict(zip(filled, positions, strict=True))
+    return distinct, [coded.get(at, np.empty(0, dtype=np.int64)) for at in range(len(columns))]
+
+
+def _factorized(columns: list[pd.Series]) -> tuple[pd.Index, list[Ints]]:
+    if all(isinstance(column.dtype, np.dtype) and column.dtype.kind == "i" for column in columns):
+        numbers = [column.to_numpy(np.int64) for column in columns]
         # Read without a sign, a negative number is larger than any other.
-        if (largest := max(int(values.view(np.uint64).max(initial=0)) for values in numbers)) < 2**63:
-            distinct, positions = ranks(numbers, largest + 1)
-            return pd.Index(distinct), [sealed(codes.view()) for codes in positions]
-    found, own_codes = zip(*map(_coded, filled), strict=True)
+        if (largest := max(each_column(lambda values: int(values.view(np.uint64).max()), numbers))) < 2**63:
+            distinct, positions = ranks(numbers, largest + 1, np.int32)
+            return pd.Index(sealed(distinct.copy()), copy=False), [
+                sealed(codes.view()) for codes in positions
+            ]
+    found, own_codes = zip(*map(_coded, columns), strict=True)
     if len({names.dtype for names in found if len(names)}) > 1:
         found = tuple(names.astype(str) for names in found)
     first, *others = [names for names in found if len(names)] or found
@@ -104,13 +110,20 @@ def factorize(*columns: pd.Series) -> tuple[pd.Index, list[Ints]]:
         pooled = pooled.where(~empty)
     merged, distinct = pd.factorize(pooled)
     tables = np.split(merged, np.cumsum([len(names) for names in found[:-1]], dtype=int))
-    recoded = (np.append(table, -1)[codes] for table, codes in zip(tables, own_codes, strict=True))
-    return as_index(distinct), [next(recoded) if len(column) else merged[:0] for column in columns]
+    return as_index(distinct), [
+        blockwise(np.append(table, -1).astype(np.int32).take, np.int32, codes)
+        for table, codes in zip(tables, own_codes, strict=True)
+    ]
 
 
 def _coded(column: pd.Series) -> tuple[pd.Index, Ints]:
     """One column's distinct names, and each row's position among them."""
     try:
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            codes, categories = column.array.codes, column.dtype.categories
+            # The last place is for the code -1.
+            if marked(codes, len(categories) + 1)[:-1].all():
+                return as_index(categories), codes
         codes, distinct = pd.factorize(column)
         is_categorical = isinstance(distinct, pd.CategoricalIndex)
         return as_index(distinct.categories.take(distinct.codes) if is_categorical else distinct), codes
@@ -143,8 +156,9 @@ def reordered(index: pd.Index, order: Ints, *columns: Ints) -> tuple[pd.Index, l
     """The names in this order, and columns of positions that still point at the same names."""
     if (order[1:] > order[:-1]).all():
         return index, list(columns)
-    new_position = np.argsort(order)  # A permutation has no ties.
-    return index[order], [new_position[codes] for codes in columns]
+    new_position = np.empty(len(order), dtype=np.int32)
+    new_position[order] = np.arange(len(order))
+    return index[order], [blockwise(new_position.take, np.int32, codes) for codes in columns]
 
 
 def actor_order(names: pd.Index) -> Ints:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mxframe.data.weights import signed_totals
-from mxframe.utils.arrays import Floats, Ints, locate, pack, pair_keys, run_starts, sort_keys, totals, unpack
+from mxframe.utils.arrays import Floats, Ints, blockwise, locate, pack, run_starts, sort_keys, totals, unpack
 
 Repeats: TypeAlias = Literal["merge", "count", "sum", "last"]
 
@@ -20,29 +20,33 @@ def distinct_edges(
     repeats: Repeats,
 ) -> tuple[Ints, Floats, tuple[str, ...]]:
     """Sorted edge keys, their weights, and notes on what was merged or dropped."""
-    backward = tails > heads
-    if not directed.any():
-        rows = pair_keys(tails, heads)
-    else:
-        backward &= ~directed[node_layer[tails]]
-        rows = pack(np.where(backward, heads, tails), np.where(backward, tails, heads))
-    n_arcs = None
-    if repeats == "last" and weights is not None:
-        keys, last = np.unique(rows[::-1], return_index=True)
-        summed, how = weights[::-1][last], "the last weight counts"
-    elif weights is None and repeats in ("merge", "last"):
-        arcs = _distinct_arcs(rows, backward, out=rows)
-        arcs >>= np.uint64(1)
+    either_way = ~directed[node_layer] if directed.any() else None
+
+    def arc_keys(tail: Ints, head: Ints) -> NDArray[np.uint64]:
+        """An edge's key with one more bit, the lowest, for the way round in which its row gave the ends."""
+        turned = tail > head if either_way is None else (tail > head) & either_way[tail]
+        swap = (tail ^ head) * turned
+        keys = pack(tail ^ swap, head ^ swap).view(np.uint64)
+        keys <<= 1
+        keys |= turned
+        return keys
+
+    arcs = blockwise(arc_keys, np.uint64, tails, heads)
+    if weights is None and repeats in ("merge", "last"):
+        arcs = _distinct(arcs)
+        arcs >>= 1
         keys, n_arcs = _once_each(arcs.view(np.int64)), len(arcs)
         summed, how = np.ones(len(keys)), "each edge counts once"
     else:
-        (keys, summed), how = signed_totals(rows, weights), "their weights add up"
-    if n_arcs is None:
-        n_arcs = (
-            len(_distinct_arcs(rows, backward)) if len(keys) < len(rows) and backward.any() else len(keys)
-        )
+        rows, backward = (arcs >> 1).view(np.int64), (arcs.astype(np.uint8) & 1).view(bool)
+        if repeats == "last" and weights is not None:
+            keys, last = np.unique(rows[::-1], return_index=True)
+            summed, how = weights[::-1][last], "the last weight counts"
+        else:
+            (keys, summed), how = signed_totals(rows, weights), "their weights add up"
+        n_arcs = len(_distinct(arcs) if len(keys) < len(rows) and backward.any() else keys)
     notes, opposite = [], n_arcs - len(keys)
-    if repeated := len(rows) - len(keys) - opposite:
+    if repeated := len(tails) - n_arcs:
         notes.append(f"{repeated:,} repeated row(s) merged: {how}")
     if opposite:
         may_mirror = repeats == "count" or (repeats == "merge" and weights is not None)
@@ -59,10 +63,7 @@ def distinct_edges(
     return keys, summed, tuple(notes)
 
 
-def _distinct_arcs(rows: Ints, backward: NDArray[np.bool_], out: Ints | None = None) -> NDArray[np.uint64]:
-    """Sorted edge keys with one more bit, the lowest, for the way round in which a row gave the ends."""
-    arcs = np.left_shift(rows, 1, out=out).view(np.uint64)
-    arcs |= backward
+def _distinct(arcs: NDArray[np.uint64]) -> NDArray[np.uint64]:
     sort_keys(arcs)
     return _once_each(arcs)
 

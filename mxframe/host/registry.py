@@ -55,19 +55,21 @@ def _target(point: metadata.EntryPoint) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=1)
-def _scan(_search_path: tuple[str, ...]) -> tuple[Entry, ...]:
+def _scan(_search_path: tuple[str, ...]) -> dict[str, tuple[Entry, ...]]:
     @cache
     def origin(distribution: metadata.Distribution) -> tuple[str, str]:
         fields = distribution.metadata
         return normalised(fields["Name"]), fields["Version"]
 
     points = metadata.entry_points()
-    return tuple(
-        Entry(name, point.name, *origin(point.dist), point, *_target(point))
+    return {
+        name: tuple(
+            Entry(name, point.name, *origin(point.dist), point, *_target(point))
+            for point in sorted(points.select(group=group), key=lambda point: (point.name, point.value))
+            if point.dist is not None
+        )
         for name, group in _GROUPS.items()
-        for point in sorted(points.select(group=group), key=lambda point: (point.name, point.value))
-        if point.dist is not None
-    )
+    }
 
 
 def entries(kind: str | None = None, *, refresh: bool = False) -> list[Entry]:
@@ -75,11 +77,12 @@ def entries(kind: str | None = None, *, refresh: bool = False) -> list[Entry]:
         raise OptionError(f"unknown kind of plugin {kind!r}. {did_you_mean(kind, KINDS)}")
     if refresh:
         _scan.cache_clear()
-    return [entry for entry in _scan(tuple(sys.path)) if kind in (None, entry.kind) and entry.kind in KINDS]
+    by_kind = _scan(tuple(sys.path))
+    return [entry for each in ([kind] if kind else KINDS) for entry in by_kind[each]]
 
 
 def wrappers() -> tuple[Entry, ...]:
-    return tuple(entry for entry in _scan(tuple(sys.path)) if entry.kind == "wrapper")
+    return _scan(tuple(sys.path))["wrapper"]
 
 
 def matching(kind: str | None, name: str) -> list[Entry]:

@@ -1,7 +1,8 @@
 """Array routines for the data types, the studies and any plugin."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeAlias
+from functools import reduce
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from mxframe.errors import DataError
 from mxframe.utils.threads import share_out, thread_count
 
+T = TypeVar("T")
 Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -75,28 +77,24 @@ def reals(values: ArrayLike, what: str) -> Floats:
 
 def blockwise(function: Callable[..., Any], dtype: DTypeLike, *columns: NDArray[Any]) -> NDArray[Any]:
     """`function(*columns)` for a function that treats each row alone: in blocks and on threads, if they are long."""
-    if len(columns[0]) <= 2 * _BLOCK:
+    if (length := len(columns[0])) <= 2 * _BLOCK:
         return np.asarray(function(*columns), dtype)
-    result = np.empty(len(columns[0]), dtype)
+    result = np.empty(length, dtype)
 
-    def fill(block: slice) -> None:
-        result[block] = function(*(column[block] for column in columns))
+    def fill(starts: NDArray[Any]) -> None:
+        for start in starts.tolist():
+            result[start : start + _BLOCK] = function(*(column[start : start + _BLOCK] for column in columns))
 
-    _over_blocks(fill, len(result))
+    starts = np.arange(0, length, _BLOCK)
+    share_out(fill, np.array_split(starts, min(thread_count(), len(starts))))
     return result
 
 
-def _over_blocks(step: Callable[[slice], None], length: int) -> None:
-    def run(blocks: list[slice]) -> None:
-        for block in blocks:
-            step(block)
-
-    blocks = [slice(start, start + _BLOCK) for start in range(0, length, _BLOCK)]
-    threads = min(thread_count(), len(blocks)) if len(blocks) > 2 else 1
-    share_out(
-        run,
-        [blocks[len(blocks) * at // threads : len(blocks) * (at + 1) // threads] for at in range(threads)],
-    )
+def each_column(function: Callable[[NDArray[Any]], T], columns: Sequence[NDArray[Any]]) -> list[T]:
+    """`function` of each column: on threads, if several are long."""
+    if sum(len(column) > 2 * _BLOCK for column in columns) < 2:
+        return [function(column) for column in columns]
+    return share_out(function, columns)
 
 
 def sort_keys(keys: NDArray[Any]) -> None:
@@ -123,19 +121,21 @@ def ranks(columns: Sequence[Ints], bound: int, dtype: DTypeLike = np.int64) -> t
     if bound > 8 * sum(lengths) + 1024:
         distinct, position = np.unique(np.concatenate(columns), return_inverse=True)
         return distinct, np.split(position.astype(dtype, copy=False), np.cumsum(lengths[:-1], dtype=int))
-    seen = np.zeros(bound, dtype=bool)
-
-    def mark(block: slice) -> None:
-        for keys in columns:
-            seen[keys[block]] = True
-
-    _over_blocks(mark, max(lengths))
-    distinct = np.flatnonzero(seen)
+    # An array for each column, since threads that wrote to one would fight over its cache lines.
+    distinct = reduce(np.logical_or, each_column(lambda keys: marked(keys, bound), columns)).nonzero()[0]
     if len(distinct) == bound:
         return distinct, list(columns)
     position = np.empty(bound, dtype=dtype)
     position[distinct] = np.arange(len(distinct))
     return distinct, [blockwise(position.take, dtype, keys) for keys in columns]
+
+
+def marked(keys: Ints, bound: int) -> NDArray[np.bool_]:
+    """Which numbers in [0, bound) are among the keys."""
+    seen = np.zeros(bound, dtype=bool)
+    for start in range(0, len(keys), _BLOCK):
+        seen[keys[start : start + _BLOCK].astype(np.intp, copy=False)] = True
+    return seen
 
 
 def pack(high: NDArray[np.integer[Any]], low: NDArray[np.integer[Any]]) -> Ints:
@@ -147,6 +147,20 @@ def pack(high: NDArray[np.integer[Any]], low: NDArray[np.integer[Any]]) -> Ints:
 
 def unpack(keys: Ints) -> tuple[Ints, Ints]:
     return blockwise(lambda some: some >> 32, np.int32, keys), keys.astype(np.int32)
+
+
+def narrow_keys(high: Ints, low: Ints) -> tuple[NDArray[Any], Callable[[NDArray[Any]], tuple[Ints, Ints]]]:
+    """`pack` in 32 bits where the pairs fit, which sort twice as fast, and the `unpack` that goes with it."""
+    least, most = (int(high.min()), int(high.max())) if len(high) else (0, 0)
+    bits = int(low.max(initial=0)).bit_length()
+    if (most - least) << bits >= 2**32:
+        return blockwise(pack, np.int64, high, low), unpack
+    keys = (high - least).astype(np.uint32) << bits
+    keys |= low.astype(np.uint32)
+    return keys, lambda some: (
+        (some >> bits).astype(np.int32) + least,
+        (some & (2**bits - 1)).astype(np.int32),
+    )
 
 
 def locate(sorted_keys: Ints, keys: Ints) -> Ints:
@@ -171,10 +185,11 @@ def totals(keys: Ints, weights: Floats | None = None) -> tuple[Ints, Floats]:
     else:
         order = np.argsort(keys)  # ties are harmless: equal keys are sorted by weight below
         keys, weights = keys[order], weights[order]
-    boundary = np.append(run_starts(keys), True)
+    boundary = np.ones(len(keys) + 1, dtype=bool)
+    np.not_equal(keys[1:], keys[:-1], out=boundary[1:-1])
     if boundary.all():
         return keys, np.ones(len(keys)) if weights is None else weights
-    bounds = np.flatnonzero(boundary)
+    bounds = boundary.nonzero()[0]
     starts = bounds[:-1]
     if weights is None:
         return blockwise(keys.take, keys.dtype, starts), blockwise(

@@ -1,9 +1,12 @@
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import mxframe as mx
 from mxframe.utils import arrays
+from mxframe_plugins.toolkit.graphs import projection
 
 
 @pytest.fixture(params="125", autouse=True)
@@ -34,3 +37,24 @@ def test_a_network_holds_the_edges_of_its_table_and_leaves_the_table_alone(lowes
     assert sorted(map(tuple, edges)) == sorted(
         {(min(u, v), max(u, v), layer) for u, v, layer in rows.tolist()}
     )
+
+
+@pytest.mark.parametrize("spread", [1, 1000, 50_000_000])
+def test_a_graph_adds_up_its_pairs_whether_or_not_they_fit_in_32_bits(spread):
+    ends = (np.random.default_rng(2).integers(20, size=(2, 300)) + 20) * spread
+    graph = mx.Graph.from_edges(40 * spread, *ends)
+    counts = Counter(map(tuple, np.sort(ends.T).tolist()))
+    assert list(zip(graph.source, graph.target, graph.weight, strict=True)) == [
+        (*pair, counts[pair]) for pair in sorted(counts)
+    ]
+
+
+@pytest.mark.parametrize("directed", [False, [1]])
+def test_flattening_in_pieces_adds_up_each_pair(monkeypatch, directed):
+    monkeypatch.setattr(projection, "_PIECE", 16)
+    rows = np.random.default_rng(3).integers([0, 0, 0, -2], [60, 60, 4, 5], size=(400, 4))
+    table = pd.DataFrame(rows, columns=["source", "target", "layer", "weight"])
+    network = mx.Multiplex.from_edges(table, actors=range(70), directed=directed, repeats="sum")
+    expected = np.zeros((70, 70))
+    np.add.at(expected, (rows[:, 0], rows[:, 1]), rows[:, 3])
+    assert mx.flatten(network) == mx.Graph.from_scipy((expected + expected.T) * (1 - np.eye(70)))
