@@ -88,7 +88,8 @@ def report(summary: str, *outputs: str | None) -> None:
 
 def what_was_read(file: str, data: mx.Multiplex | mx.Communities) -> list[str]:
     notes = data.notes if isinstance(data, mx.Multiplex) else ()
-    lines = [f"{file}: {data.summary().splitlines()[0]}", *(f"Note: {note}" for note in notes)]
+    headline = repr(data).partition(": ")[2].removesuffix(">")
+    lines = [f"{file}: {headline}", *(f"Note: {note}" for note in notes)]
     return list(map(printable, lines))
 
 

@@ -15,6 +15,7 @@ from mxframe.utils.text import did_you_mean
 
 Name: TypeAlias = str | int
 
+_TEXT = pd.Index([], dtype=str).dtype
 _DIGITS = re.compile(r"(\d+)")
 _YEAR_FIRST = re.compile(r"\D*\d{4}\D")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?: [\d:.]+)?")
@@ -101,6 +102,9 @@ def _factorized(columns: list[pd.Series]) -> tuple[pd.Index, list[Ints]]:
             return pd.Index(sealed(distinct.copy()), copy=False), [
                 sealed(codes.view()) for codes in positions
             ]
+    if _share_names(columns):
+        codes = [sealed(column.array.codes.astype(np.int32, copy=False).view()) for column in columns]
+        return columns[0].dtype.categories.rename(None), codes
     found, own_codes = zip(*map(_coded, columns), strict=True)
     if len({names.dtype for names in found if len(names)}) > 1:
         found = tuple(names.astype(str) for names in found)
@@ -116,14 +120,23 @@ def _factorized(columns: list[pd.Series]) -> tuple[pd.Index, list[Ints]]:
     ]
 
 
+def _share_names(columns: list[pd.Series]) -> bool:
+    """Whether the columns are codes already, for one list of names that are all in use, as those of a file are."""
+    known, *others = (getattr(column.dtype, "categories", None) for column in columns)
+    if known is None or any(other is not known for other in others):
+        return False
+    if known.dtype != _TEXT or known.inferred_type != "string" or "" in known:
+        return False
+    # The last place is for the code -1.
+    used = each_column(
+        lambda codes: marked(codes, len(known) + 1), [column.array.codes for column in columns]
+    )
+    return bool(np.logical_or.reduce(used)[:-1].all())
+
+
 def _coded(column: pd.Series) -> tuple[pd.Index, Ints]:
     """One column's distinct names, and each row's position among them."""
     try:
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            codes, categories = column.array.codes, column.dtype.categories
-            # The last place is for the code -1.
-            if marked(codes, len(categories) + 1)[:-1].all():
-                return as_index(categories), codes
         codes, distinct = pd.factorize(column)
         is_categorical = isinstance(distinct, pd.CategoricalIndex)
         return as_index(distinct.categories.take(distinct.codes) if is_categorical else distinct), codes
@@ -163,7 +176,8 @@ def reordered(index: pd.Index, order: Ints, *columns: Ints) -> tuple[pd.Index, l
 
 def actor_order(names: pd.Index) -> Ints:
     """Numerals by value, so that 7 and "7" sort alike; other names by their text."""
-    order: Ints = names.argsort()  # The names are distinct, so there are no ties.
+    # The names are distinct, so there are no ties.
+    order: Ints = np.arange(len(names)) if names.is_monotonic_increasing else names.argsort()
     if names.dtype.kind == "i":
         return order
     try:

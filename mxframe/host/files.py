@@ -9,6 +9,7 @@ from typing import Any
 
 import attrs
 import pandas as pd
+import pyarrow
 
 from mxframe.data.communities import Communities
 from mxframe.data.network import Multiplex
@@ -43,6 +44,8 @@ def read_file(
         data = call("read", path=source, network=network)
     except DataError as error:
         raise DataError(f"{source}: {error}") from error.__cause__
+    # Arrow would keep the memory in which it held the text, which is several times that of the network.
+    pyarrow.default_memory_pool().release_unused()
     if not isinstance(data, Multiplex | Communities):
         raise call.broke_contract(data, "a Multiplex or Communities")
     return data

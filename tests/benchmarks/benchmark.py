@@ -60,6 +60,17 @@ class Benchmark:
 
         return isolated(work, cases, timeout, lambda: prepare(tiny)() is None)
 
+    def _growth(self, name, job, cases, timeout):
+        base, *larger = self._timed(job, cases, timeout)
+        for case, row in zip(cases[1:], larger, strict=True):
+            # Below a few megabytes, the memory of a process says little.
+            ratios = {
+                f"times {key}": row[key] / max(base[key], floor)
+                for key, floor in (("seconds", 0), ("MB", 3))
+                if key in row and key in base
+            }
+            yield {"job": name, "network": case.name, **row, **ratios}
+
     def python(self):
         """Every plugin, reader, writer, metric, study and plot, through Python."""
         cases = self._cases("1000x3", "10000x5", *SHAPES)
@@ -77,15 +88,13 @@ class Benchmark:
         """What ten times the edges, and ten times the layers, multiply time and memory by."""
         cases = self._cases("5000x3", "50000x3", "5000x30")
         for name, job in self._chosen(jobs.python_jobs()).items():
-            base, *larger = self._timed(job, cases, self.timeout)
-            for case, row in zip(cases[1:], larger, strict=True):
-                # Below a few megabytes, the memory of a process says little.
-                ratios = {
-                    f"times {key}": row[key] / max(base[key], floor)
-                    for key, floor in (("seconds", 0), ("MB", 3))
-                    if key in row and key in base
-                }
-                yield {"job": name, "network": case.name, **row, **ratios}
+            yield from self._growth(name, job, cases, self.timeout)
+
+    def tenfold(self):
+        """`scaling` for the main methods, from 15,000 actors to 150,000: past the processor's cache."""
+        cases, known = self._cases("15000x5", "150000x5"), jobs.python_jobs()
+        for name in self._chosen(dict.fromkeys(["glouvain", "auto", "mdlpa"])):
+            yield from self._growth(name, known[f"solver {name}"], cases, 300)
 
     def peers(self):
         """Side by side with the fastest peer, which is cut off at 200 times our time, within 20 to 300 seconds."""
@@ -133,10 +142,11 @@ class Benchmark:
             yield {"job": name, **command(line, 120, repeats=6)}
 
     def million(self):
-        """A million actors in five layers, from CSV to communities on the command line."""
+        """A million actors in five layers, from CSV to communities on the command line, with Ctrl-C's longest wait."""
         for name in self._chosen(dict.fromkeys(["glouvain", "auto"])):
             for case in self._cases("1000000x5"):
-                row = command([*MXFRAME, *jobs.command_jobs()[f"solver {name}"](case)], 1800)
+                arguments = jobs.command_jobs()[f"solver {name}"](case)
+                row = command([sys.executable, HERE / "waits.py", *arguments], 1800)
                 found = None if "note" in row else mx.read(case.folder / "out.csv", network=case.network)
                 yield {
                     "job": name,

@@ -73,7 +73,7 @@ def _attempt(function, *arguments):
 
 
 def command(arguments, timeout, repeats=1):
-    """The best time and the peak memory of a command."""
+    """The best time and the peak memory of a command, and the longest wait that `waits.py` reports."""
     best, peak = float("inf"), 0.0
     for _ in range(repeats):
         start = time.perf_counter()
@@ -89,5 +89,6 @@ def command(arguments, timeout, repeats=1):
                     return {"seconds": timeout, "note": "cut off"}
             if process.returncode:
                 return {"note": process.stderr.read().decode().strip()[-100:]}
+            wait = re.search(rb"longest wait (\S+)", process.stderr.read())
         best = min(best, time.perf_counter() - start)
-    return {"seconds": best, "MB": peak}
+    return {"seconds": best, "MB": peak} | ({"wait for Ctrl-C": float(wait[1])} if wait else {})

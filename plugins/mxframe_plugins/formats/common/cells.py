@@ -12,6 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 import mxframe as mx
+from mxframe.utils.arrays import blockwise
+from mxframe_plugins.formats.common import distinct
 from mxframe_plugins.formats.common.text import shown
 
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -113,7 +115,8 @@ def guarded(values: pa.Array) -> pa.Array:
 def unguarded(values: pa.Array) -> pa.Array:
     """The inverse of `guarded`, for values from delimited text."""
     # The parser leaves the quotes on a value that has a space before them.
-    values = pc.replace_substring_regex(values, r'^\s+"(.*)"\s*$', r"\1")
+    if pc.any(pc.match_substring(values, '"')).as_py():
+        values = pc.replace_substring_regex(values, r'^\s+"(.*)"\s*$', r"\1")
     marked = starting(values, "'")
     if not marked.any():
         return values
@@ -122,15 +125,35 @@ def unguarded(values: pa.Array) -> pa.Array:
 
 def names(column: pd.Series, prepare: Callable[[pa.Array], pa.Array] | None = None) -> pd.Series:
     """A categorical column of tidy names; a blank is missing. Each distinct value is looked at once."""
-    encoded = pc.dictionary_encode(texts(column))
-    raw = encoded.chunks[-1].dictionary if encoded.num_chunks else pa.array([], pa.large_string())
-    clean = tidy(prepare(raw) if prepare else raw)
-    distinct = pc.if_else(pc.equal(clean, ""), None, clean).dictionary_encode()
-    lookup = np.append(np.asarray(distinct.indices.fill_null(-1)), np.int32(-1))
-    codes = [lookup[np.asarray(chunk.indices.fill_null(-1))] for chunk in encoded.chunks]
-    categories = pd.Index(distinct.dictionary.to_pandas(), dtype=str)
-    values = pd.Categorical.from_codes(np.concatenate([lookup[:0], *codes]), categories, validate=False)
-    return pd.Series(values, column.index, name=column.name)
+    return shared_names([column], prepare)[0]
+
+
+def shared_names(
+    columns: Sequence[pd.Series], prepare: Callable[[pa.Array], pa.Array] | None = None
+) -> list[pd.Series]:
+    """`names` for columns that name the same things. They have the same categories, which are sorted."""
+    text = [texts(column) for column in columns]
+    if len({each.type for each in text}) > 1:
+        text = [each.cast(pa.large_string()) for each in text]
+    raw, codes = distinct.encoded(text)
+    clean = tidy(prepare(raw) if prepare else raw).fill_null("")
+    # The blank, if there is one, sorts first and so becomes -1.
+    has_blank = bool(pc.any(pc.equal(pc.binary_length(clean), 0)).as_py())
+    lookup = pc.rank(clean, tiebreaker="dense").to_numpy().astype(np.int32) - 1
+    example = np.empty(lookup.max(initial=-1) + 1, dtype=np.int64)
+    example[lookup] = np.arange(len(lookup))
+    lookup -= has_blank
+    categories = pd.Index(clean.take(example[has_blank:]).to_numpy(zero_copy_only=False), dtype=str)
+    kind = pd.CategoricalDtype(categories)
+    return [
+        pd.Series(
+            pd.Categorical.from_codes(blockwise(lookup.take, np.int32, own), dtype=kind, validate=False),
+            column.index,
+            name=column.name,
+            copy=False,
+        )
+        for column, own in zip(columns, codes, strict=True)
+    ]
 
 
 def rows_where(column: pd.Series, flags: Any) -> Any:

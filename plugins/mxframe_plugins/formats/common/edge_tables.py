@@ -1,6 +1,7 @@
 """Tables with a header as edges, and as the attributes of actors."""
 
 import re
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -19,13 +20,14 @@ def edge_columns(table: Table, columns: dict[str, str | None], decimal: str) -> 
     roles = {role: column for role, column in columns.items() if column is not None}
     for role, column in roles.items():
         headers.column(table.header, role, column)
-    rows = pd.DataFrame(
-        {role: table.names(name) for role, name in roles.items() if role not in ("weight", "time")}
-    )
+    ends = [role for role in ("source", "target") if role in roles]
+    groups = [ends] * bool(ends) + [[role] for role in roles if role not in (*ends, "weight", "time")]
+    named = [table.shared_names(*(roles[role] for role in group)) for group in groups]
+    rows = pd.DataFrame(dict(zip(chain(*groups), chain(*named), strict=True)), copy=False)
     _refuse_totals(rows)
-    for _, values in rows.items():
-        broken = cells.matches(values.cat.categories, "\n")
-        if broken.any():
+    for group in named:
+        broken = cells.matches(group[0].array.categories, "\n")
+        for values in group if broken.any() else ():
             cells.fail(
                 values, cells.rows_where(values, broken), "the name {} spans lines; is a quote misplaced?"
             )

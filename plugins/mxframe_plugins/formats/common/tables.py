@@ -1,7 +1,5 @@
 """A table as columns of text under its header, from delimited text, a workbook or Parquet."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -11,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 import mxframe as mx
-from mxframe_plugins.formats.common import cells, networkx_lists, parquet, workbooks
+from mxframe.utils.threads import share_out
+from mxframe_plugins.formats.common import cells, distinct, networkx_lists, parquet, separated, workbooks
 from mxframe_plugins.formats.common.lines import Lines, split
-from mxframe_plugins.formats.common.text import listed, read_text, shown, suffix_of, uncompressed
+from mxframe_plugins.formats.common.text import listed, read_text, suffix_of, uncompressed
 
 MOST_COLUMNS, LONGEST_LINE = 16_384, 2**22
 BINARY = (".xlsx", ".parquet")
@@ -58,19 +56,24 @@ class Table(NamedTuple):
 
     def names(self, column: str | int) -> pd.Series:
         """The column with this name or position. What a spreadsheet has spoiled is refused."""
-        raw = self.frame.iloc[:, column] if isinstance(column, int) else self.frame[column]
+        return self.shared_names(column)[0]
 
-        def prepare(distinct: pa.Array) -> pa.Array:
+    def shared_names(self, *columns: str | int) -> list[pd.Series]:
+        """`names` for columns that name the same things."""
+        raws = [self.frame.iloc[:, each] if isinstance(each, int) else self.frame[each] for each in columns]
+
+        def prepare(values: pa.Array) -> pa.Array:
             if not self.separator:
-                if cells.matches(distinct, cells.FLAW).any():
+                for raw in raws if cells.matches(values, cells.FLAW).any() else ():
                     cells.refuse_flaws(raw, cells.matches(raw, cells.FLAW))
-                return distinct
-            if cells.matches(distinct, spoiled := rf"^\s*{cells.SPOILED}\s*$").any():
+                return values
+            spoiled = rf"^\s*{cells.SPOILED}\s*$"
+            for raw in raws if cells.matches(values, spoiled).any() else ():
                 cause = "{} is a spreadsheet's error or a rounded number; if it is a name, put ' before it"
                 cells.fail(raw, cells.matches(raw, spoiled), cause)
-            return cells.unguarded(distinct)
+            return cells.unguarded(values)
 
-        return cells.names(raw, prepare)
+        return cells.shared_names(raws, prepare)
 
     def values(self, column: str | int) -> pd.Series:
         """A column that holds no names, so that long numbers in it do no harm."""
@@ -204,12 +207,11 @@ def _delimited(text: bytearray, is_header: IsHeader, layout: Layout) -> Table | 
         header, start, bare = ["", *named], at + 1, False
     if len(header) > MOST_COLUMNS:
         raise mx.LimitError(f"the table has {len(header):,} columns; the limit is {MOST_COLUMNS:,}")
-    body = memoryview(text)[starts[start] :]
     if separator is None:
-        lines = Lines.of(body, start + 1)
+        lines = Lines.of(memoryview(text)[starts[start] :], start + 1)
         frame = lines[~lines.matching(cells.COMMENT)].fields(header, optional=len(header) - 1)
     else:
-        frame = _separated(body, separator, header, start + 1, text.count(b"\n", starts[start]))
+        frame = separated.frame(text, starts[start], separator, header, start + 1)
     return _without_gaps(Table(frame, notes, separator or " ", bare, top[0]))
 
 
@@ -234,74 +236,16 @@ def _spaced(above: Sequence[str], header: Sequence[str]) -> list[list[str]]:
     return [row if len(row := line.split()) == len(header) else [line.strip()] for line in above]
 
 
-def _separated(
-    body: memoryview, separator: str, header: Sequence[str], first: int, n_lines: int
-) -> pd.DataFrame:
-    if not n_lines:
-        return cells.frame_of_rows([], header, np.arange(0))
-    cells.check_size(len(header), n_lines, len(body))
-    positions = [str(position) for position in range(len(header))]
-    uneven: dict[int, str] = {}
-
-    def set_aside(row: Any) -> str:
-        uneven[row.number - 1] = row.text
-        return "skip"
-
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(body)),
-            # Only a single thread knows the number of a row.
-            pyarrow.csv.ReadOptions(column_names=positions, use_threads=False, block_size=2**23),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.string()), check_utf8=False),
-        )
-    except pa.ArrowInvalid as error:
-        _row_starts(body, separator, first)
-        raise mx.DataError(f"it cannot be read as a table: {error}") from None
-    n_rows = table.num_rows + len(uneven)
-    line = pd.RangeIndex(first, first + n_rows) if n_rows == n_lines else _row_starts(body, separator, first)
-    if len(line) != n_rows:
-        raise mx.DataError("its quotes do not pair up, so its rows cannot be told apart")
-    if not uneven:
-        return cells.frame(table.columns, header, line)
-    rows = [split(text, separator) for text in uneven.values()]
-    for at, row in zip(uneven, rows, strict=True):
-        if any(row[len(header) :]) and not row[0].startswith(("# ", "% ")):
-            raise mx.DataError(
-                f"line {line[at]}: {len(row)} values for {len(header)} columns: {shown(uneven[at])}; "
-                f"a name or a decimal comma with {separator!r} in it needs quotes"
-            )
-    even = cells.frame(table.columns, header, line.delete(list(uneven)))
-    padded = cells.frame_of_rows(rows, header, line[list(uneven)]).astype(pd.ArrowDtype(pa.string()))
-    return pd.concat([even, padded]).sort_index()
-
-
-def _row_starts(body: memoryview, separator: str, first: int) -> pd.Index:
-    """The line on which each row starts, where quotes span lines. Arrow would let an open quote eat the rest."""
-    reader = csv.reader(
-        io.TextIOWrapper(io.BytesIO(body), "utf-8", newline="\n"), delimiter=separator, strict=True
-    )
-    starts = [first]
-    try:
-        for _ in reader:
-            starts.append(first + reader.line_num)
-    except csv.Error as error:
-        raise mx.DataError(
-            f"line {starts[-1]}: a quote is not closed, or a value is too long ({error})"
-        ) from None
-    return pd.Index(starts[:-1])
-
-
 def _without_gaps(table: Table) -> Table:
     """Leave out blank rows, comments and copies of the header, which all show in the first column."""
     frame, header = table.frame, table.header
-    opening = cells.trimmed(frame.iloc[:, 0])
-    suspects = np.flatnonzero(cells.among(opening, ["", None, header[0]]) | cells.starting(opening, "#", "%"))
+
+    def is_suspect(piece: pa.Array) -> Any:
+        opening = cells.trimmed(piece)
+        return cells.among(opening, ["", None, header[0]]) | cells.starting(opening, "#", "%")
+
+    flags = share_out(is_suspect, distinct.pieces(cells.texts(frame.iloc[:, 0])))
+    suspects = np.flatnonzero(np.concatenate(flags))
     if not len(suspects):
         return table
     rows = [cells.trimmed(column) for _, column in frame.iloc[suspects].items()]

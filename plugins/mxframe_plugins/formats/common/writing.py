@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 import mxframe as mx
+from mxframe.utils.threads import share_out
 from mxframe_plugins.formats.common import cells
 from mxframe_plugins.formats.common.text import shown
 
-_BATCH = 2**18
+_BATCH, _BATCHES_HELD = 2**16, 16
 
 
 def report(message: str) -> None:
@@ -35,7 +36,8 @@ def report_attributes(
 
 def text(values: Any) -> pa.Array:
     """Names or numbers as text. Floats keep every digit, and missing values stay missing."""
-    if isinstance(values, pd.Index | pd.Series) and values.dtype.kind not in "iuf":
+    is_pandas = isinstance(values, pd.Index | pd.Series)
+    if is_pandas and values.dtype.kind not in "iuf" and pd.api.types.infer_dtype(values) != "string":
         values = values.astype("string")
     return cells.texts(values).cast(pa.large_string()).combine_chunks()
 
@@ -85,12 +87,17 @@ def looked_up(names: pa.Array, positions: Any) -> pa.Array:
 def write_lines(stream: IO[bytes], *pieces: Any) -> None:
     """A line for each row of the columns and constants, joined. A missing value is left blank."""
     size = max(len(piece) for piece in pieces if not isinstance(piece, str))
-    for start in range(0, size, _BATCH):
-        mx.progress(start, size)
+
+    def joined(start: int) -> memoryview:
         batch = [p if isinstance(p, str) else text(p[start : start + _BATCH]).fill_null("") for p in pieces]
         lines = concatenated(*batch, "\n")
         _, offsets, content = lines.buffers()
-        stream.write(memoryview(content)[: np.frombuffer(offsets, np.int64)[len(lines)]])
+        return memoryview(content)[: np.frombuffer(offsets, np.int64)[len(lines)]]
+
+    starts = range(0, size, _BATCH)
+    for at in range(0, len(starts), _BATCHES_HELD):
+        mx.progress(starts[at], size)
+        stream.writelines(share_out(joined, starts[at : at + _BATCHES_HELD]))
 
 
 def write_records(stream: IO[bytes], columns: Iterable[Any], separator: str) -> None:

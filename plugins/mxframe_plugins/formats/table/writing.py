@@ -6,6 +6,7 @@ from typing import IO, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 import mxframe as mx
 from mxframe_plugins.formats.common import cells, memberships, spellings, tables, workbooks, writing
@@ -38,11 +39,10 @@ def _write_text(table: pd.DataFrame, stream: IO[bytes], separator: str) -> None:
         return writing.enclosed(guarded, cells.matches(guarded, rf'[",;|\t\r\n{separator}]'))
 
     def as_text(column: pd.Series) -> Any:
-        if not isinstance(column.dtype, pd.CategoricalDtype):
-            values = writing.text(column)
-        else:
+        values: Any = column
+        if isinstance(column.dtype, pd.CategoricalDtype):
             values = writing.looked_up(as_cells(column.cat.categories), column.cat.codes.to_numpy())
-        return writing.text(values).fill_null('""') if separator == " " else values
+        return writing.text(values).fill_null('""') if separator == " " else pa.array(values)
 
     stream.write(f"{separator.join(as_cells(table.columns).to_pylist())}\n".encode())
     writing.write_records(stream, [as_text(column) for _, column in table.items()], separator)
@@ -63,7 +63,9 @@ def _any_table(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _categories(network: mx.Multiplex) -> list[pd.CategoricalDtype]:
     both = (network.actor_names, network.layer_names)
-    return [pd.CategoricalDtype(writing.readable(names, "a table").to_pandas()) for names in both]
+    for names in both:
+        writing.readable(names, "a table")
+    return [pd.CategoricalDtype(names.astype(str, copy=False)) for names in both]
 
 
 def _named(positions: Any, names: pd.CategoricalDtype) -> pd.Categorical:
@@ -78,7 +80,7 @@ def _membership_table(found: mx.Communities) -> pd.DataFrame:
         community = found.community.astype(np.int64) if labels is None else labels.take(found.community)
     else:
         community = _named(found.community, pd.CategoricalDtype(labels))
-    return pd.DataFrame(columns | {"community": community})
+    return pd.DataFrame(columns | {"community": community}, copy=False)
 
 
 def _edge_table(network: mx.Multiplex) -> pd.DataFrame:
