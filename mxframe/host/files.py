@@ -20,6 +20,8 @@ from mxframe.host.steps import step
 from mxframe.utils.files import atomic
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
+#: Up to this much, memory is quicker kept for the next file than given back.
+_SPARE_BYTES = 2**26
 _NOT_DATA = (".", "readme", "license", "licence")
 _IN_WORDS = {"network": "a network", "communities": "communities", "frame": "a DataFrame"}
 _WRITTEN = {Multiplex: "network", Communities: "communities", pd.DataFrame: "frame"}
@@ -45,7 +47,8 @@ def read_file(
     except DataError as error:
         raise DataError(f"{source}: {error}") from error.__cause__
     # Arrow would keep the memory in which it held the text, which is several times that of the network.
-    pyarrow.default_memory_pool().release_unused()
+    if (pool := pyarrow.default_memory_pool()).max_memory() > _SPARE_BYTES:
+        pool.release_unused()
     if not isinstance(data, Multiplex | Communities):
         raise call.broke_contract(data, "a Multiplex or Communities")
     return data
