@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import caching, cgutils, event
 from numba.extending import intrinsic
 
@@ -13,6 +14,7 @@ import mxframe as mx
 F = TypeVar("F", bound=Callable[..., Any])
 
 _LEAN = {"_nrt": False, "no_cfunc_wrapper": True}
+_ZERO_AND_ONE = np.array([0.0, 1.0])
 
 
 def kernel(function: F) -> F:
@@ -69,6 +71,25 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
 
 #: In a kernel, `prefetch(array, index)` starts to load an entry that is needed soon. Any index is harmless.
 prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
+
+
+def _either(_: Any, condition: Any, first: Any, second: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        chosen = builder.select(*arguments)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return first(numba.boolean, first, first), generate
+
+
+#: In a kernel, `either(condition, first, second)` picks one of two integers without a branch to mispredict.
+either: Callable[[Any, Any, Any], Any] = intrinsic(_either)
+
+
+@inlined
+def indicator(condition: Any) -> Any:
+    """1.0 or 0.0, looked up: LLVM would turn a product with a converted flag into a branch."""
+    return _ZERO_AND_ONE[np.uint8(condition)]
 
 
 def _compiled(function: F, **options: bool) -> F:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import mxframe as mx
-from mxframe_plugins.toolkit.compiling import inlined, lean_kernel, prefetch
+from mxframe_plugins.toolkit.compiling import either, indicator, inlined, lean_kernel, prefetch
 from mxframe_plugins.toolkit.modularity.kernels import (
     ARCS_IN_CACHE,
     ARCS_PER_CALL,
@@ -138,7 +138,7 @@ def _visit(*flat: Any) -> tuple[int, int, int]:
             _relabel(level, partition, unit, best)
             moves += 1
             if queueing:
-                length = _queue_neighbours(level, partition, queue, unit, head, length)
+                length = _queue_neighbours(level, partition, queue, unit, own, head, length)
     return head, length, moves
 
 
@@ -197,64 +197,80 @@ def _choose(
 ) -> tuple[Any, float]:
     """A unit's best community, and by how much at least it is the best."""
     best = own = partition.label[unit]
-    count, inside, outside = _gather(level, partition, candidates, within, unit)
-    to_beat = 0.0
+    count, inside, outside = _gather(level.ties, partition.label, candidates, within, unit)
+    to_beat, signed = 0.0, level.signed
     if partition.size[own] > 1:
         expected = _expected(level, partition, unit, own, 1.0)
         to_beat = inside - expected + _TOLERANCE * (abs(inside) + abs(expected))
         if to_beat < 0:
             best, to_beat = partition.unused[partition.counts[UNUSED] - 1], 0.0
     # Unless the level is signed the null model only subtracts, so most candidates need no look at it.
-    if outside <= to_beat and not level.signed:
+    if outside <= to_beat and not signed:
         return best, to_beat - outside
     communities, ties, pull = candidates
-    strongest = 0.0
     for step in range(count):
-        pull[communities[step]] = total = pull[communities[step]] + ties[step]
-        strongest = total if total > strongest else strongest
+        pull[communities[step]] += ties[step]
+    plain, factor, second = _is_plain(level), 0.0, 0.0
+    if plain:
+        factor = level.coefficient[0] * level.strengths.value[unit] * (1 + _TOLERANCE)
+    elif signed:
+        count = np.uint32(_add_strangers(partition, candidates, within, unit, _signed(count)))
+    elif count:
+        _strongest_first(level, partition, candidates, count)
+    for step in range(count):
+        community = communities[step]
+        # A community that is listed again has nothing left to offer.
+        gain, pull[community] = pull[community], -np.inf if signed else 0.0
+        if plain:
+            gain -= factor * partition.totals[community]
+        elif gain > to_beat or signed:
+            expected = _expected(level, partition, unit, community, 0.0)
+            gain -= expected + _TOLERANCE * abs(expected)
+        loser = gain if gain < to_beat else to_beat
+        second = loser if loser > second else second
+        best, to_beat = either(gain > to_beat, community, best), gain if gain > to_beat else to_beat
+    if signed:
+        for step in range(count):
+            pull[communities[step]] = 0.0
+    return best, to_beat - second
+
+
+@inlined
+def _is_plain(level: Level) -> bool:
+    """Whether nothing is signed and each unit has one strength, so that `totals` is by community alone."""
+    one_each = (len(level.coefficient) == 1) & (len(level.strengths.value) == len(level.ties.starts) - 1)
+    return one_each & (not level.signed)
+
+
+@inlined
+def _strongest_first(level: Level, partition: Partition, candidates: Candidates, count: Any) -> None:
+    """Put first the community that pulls most, since it mostly rules out the rest."""
+    communities, _, pull = candidates
+    strongest, first = 0.0, np.uint32(0)
+    for step in range(count):
+        total = pull[communities[step]]
+        first, strongest = (
+            either(total > strongest, np.uint32(step), first),
+            total if total > strongest else strongest,
+        )
         if _outgrows_cache(level):
             _fetch_totals(level, partition, communities[step])
-    if level.signed:
-        count = np.uint32(_add_strangers(partition, candidates, within, unit, _signed(count)))
-    # The strongest pulls are tried first, since they mostly rule out the rest.
-    second, floor = 0.0, -np.inf if level.signed else strongest
-    while True:
-        rest = 0.0
-        for step in range(count):
-            gain = pull[communities[step]]
-            if gain >= floor and gain > (-np.inf if level.signed else to_beat):
-                pull[communities[step]] = -np.inf
-                expected = _expected(level, partition, unit, communities[step], 0.0)
-                gain -= expected
-                if gain > to_beat + _TOLERANCE * abs(expected):
-                    best, to_beat, gain = communities[step], gain, to_beat
-                second = gain if gain > second else second
-            else:
-                rest = gain if gain > rest else rest
-        if rest <= to_beat:
-            break
-        floor = -np.inf
-    for step in range(count):
-        pull[communities[step]] = 0.0
-    return best, to_beat - (rest if rest > second else second)
+    communities[0], communities[first] = communities[first], communities[0]
 
 
 @inlined
 def _gather(
-    level: Level, partition: Partition, candidates: Candidates, within: Index, unit: Any
+    ties: Rows, label: Index, candidates: Candidates, within: Index, unit: Any
 ) -> tuple[Any, float, float]:
     """List a unit's ties to other communities. Returns their number, and the sums of those inside and outside."""
-    starts, neighbour, weight = level.ties
-    own, count, total, outside = partition.label[unit], np.uint32(0), 0.0, 0.0
+    starts, neighbour, weight = ties
+    own, count, total, outside = label[unit], np.uint32(0), 0.0, 0.0
     for arc in range(starts[unit], starts[unit + 1]):
-        community = partition.label[neighbour[arc]]
-        # Written at once and kept only if wanted: a branch here would be mispredicted half the time.
-        candidates.communities[count], candidates.ties[count] = community, weight[arc]
+        community, tie = label[neighbour[arc]], weight[arc]
         wanted = within[neighbour[arc]] == within[unit] if len(within) else community != own
-        count = np.uint32(count + wanted)
-        total += weight[arc]
-    for step in range(count):
-        outside += candidates.ties[step]
+        # Written at once and kept only if wanted: a branch here would be mispredicted half the time.
+        candidates.communities[count], candidates.ties[count] = community, tie
+        count, total, outside = np.uint32(count + wanted), total + tie, outside + indicator(wanted) * tie
     return count, total - outside, outside
 
 
@@ -271,9 +287,11 @@ def _add_strangers(partition: Partition, candidates: Candidates, within: Index, 
 
 
 @inlined
-def _expected(level: Level, partition: Partition, unit: Any, community: Any, member: float) -> float:
+def _expected(level: Level, partition: Partition, unit: Any, community: Any, member: float) -> Any:
     """The ties that the null model expects between a unit and the others in a community. `member` is 1 or 0."""
     starts, channel, strength = level.strengths
+    if _is_plain(level):
+        return level.coefficient[0] * strength[unit] * (partition.totals[community] - member * strength[unit])
     expected = 0.0
     for entry in range(starts[unit], starts[unit + 1]):
         total = partition.totals[
@@ -288,6 +306,9 @@ def _expected(level: Level, partition: Partition, unit: Any, community: Any, mem
 def _count(level: Level, partition: Partition, unit: Any, community: Any, sign: float) -> None:
     """Add a unit's strengths to a community's, or take them away."""
     starts, channel, strength = level.strengths
+    if _is_plain(level):
+        partition.totals[community] += sign * strength[unit]
+        return
     for entry in range(starts[unit], starts[unit + 1]):
         key = community * np.uint32(len(level.coefficient)) + channel[entry]
         slot = _slot(partition.keys, key)
@@ -324,16 +345,18 @@ def _relabel(level: Level, partition: Partition, unit: Any, new: Any) -> None:
 
 @inlined
 def _queue_neighbours(
-    level: Level, partition: Partition, queue: Queue, unit: Any, head: int, length: int
+    level: Level, partition: Partition, queue: Queue, unit: Any, left: Any, head: int, length: int
 ) -> int:
     """Queue the neighbours that a move may have unsettled, and return the queue's length."""
     n, joined = len(queue.units), partition.label[unit]
     tail = head + length if head + length < n else head + length - n
     for arc in range(level.ties.starts[unit], level.ties.starts[unit + 1]):
         other = level.ties.column[arc]
-        # The tie is lost to the neighbour's own community at worst, and won by its second best.
-        before = queue.slack[other]
-        after = before - 2 * abs(level.ties.value[arc]) * ((partition.label[other] != joined) | level.signed)
+        # The tie may go to the neighbour's second best, and counts twice if its own community loses it too.
+        before, community = queue.slack[other], partition.label[other]
+        after = before - abs(level.ties.value[arc]) * (
+            (community != joined) + (community == left) + level.signed
+        )
         wanted = (before >= 0) & (after < 0)
         # The mover is not queued, so the slot at the tail is free to be written in vain.
         queue.units[tail], queue.slack[other] = other, after

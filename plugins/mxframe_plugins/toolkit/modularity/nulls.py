@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 import mxframe as mx
 from mxframe.utils.arrays import positions, ratio, reals
 from mxframe.utils.threads import share_out
-from mxframe_plugins.toolkit.compiling import lean_kernel
+from mxframe_plugins.toolkit.compiling import indicator, lean_kernel
 from mxframe_plugins.toolkit.modularity.kernels import Flags, Index
 from mxframe_plugins.toolkit.modularity.level import constant, shares, threads_for
 
@@ -261,7 +261,7 @@ def _add_inside(
     for layer in range(len(sums)):
         inside = 0.0
         for edge in range(np.uint64(starts[layer]), np.uint64(starts[layer + 1])):
-            inside += weight[edge] * np.int32(label[source[edge]] == label[target[edge]])
+            inside += weight[edge] * indicator(label[source[edge]] == label[target[edge]])
         sums[layer] = inside
 
 
