@@ -7,6 +7,7 @@ import numpy as np
 import mxframe as mx
 from mxframe.utils.arrays import number_rows
 from mxframe_plugins.solvers.auto.constants import MOST, MOST_ROUNDS, REPEATS, SLIGHT
+from mxframe_plugins.solvers.auto.halves import recurrence
 from mxframe_plugins.solvers.auto.partitions import at_resolution
 from mxframe_plugins.solvers.auto.parts import Part
 from mxframe_plugins.solvers.auto.scales import Ladder, Scale
@@ -14,21 +15,23 @@ from mxframe_plugins.solvers.auto.scales import Ladder, Scale
 
 def with_count(part: Part, k: int) -> Scale:
     """The best scale with exactly `k` communities, which is at most the number of vertices."""
-    ladder, scales = part.ladder, part.scales
+    ladder, scales = part.ladder, [scale for scale in part.scales if not scale.is_sketch]
     n, finest = ladder.whole.n_units, scales[0]
     while finest.n_communities < k:
         # The null model of negative ties may hold vertices together at any resolution.
         finest = (
-            ladder.at(2 * finest.resolution)
+            ladder.at(2 * finest.resolution)[0]
             if finest.resolution < n * n
             else finest._replace(label=np.arange(n))
         )
         scales = [finest, *scales]
+    while scales[-1].n_communities > k and scales[-1].resolution * n > 1:
+        scales += ladder.at(scales[-1].resolution / 4)
     if below := [scale for scale in scales if scale.n_communities < k]:
         # Greedy merges are poorer than the optimiser's, so the resolution is brought close first.
         low, high = below[0].resolution, min(scale.resolution for scale in scales if scale.n_communities >= k)
         for _ in range(MOST_ROUNDS // 2):
-            scales = [middle := ladder.at(math.sqrt(low * high)), *scales]
+            scales = [middle := ladder.at(math.sqrt(low * high))[0], *scales]
             low, high = (middle.resolution, high) if middle.n_communities < k else (low, middle.resolution)
 
     enough = sorted(
@@ -51,7 +54,7 @@ def crossing(part: Part, layers: mx.Ints) -> Scale | None:
     ).resolution
     for layer in layers if 1 < len(layers) <= REPEATS else []:
         alone = part.within(part.ties.layer == layer)
-        near = [alone.ladder.at(resolution * factor) for factor in (2, 1, 1 / 2)]
+        near = alone.ladder.at(2 * resolution, resolution, resolution / 2)
         if clear := [scale for scale in near if scale.recurrence > MOST]:
             best = max(clear, key=lambda scale: scale.score)
             rows.append([alone.by_actor(label) for label in (best.label, *best.halves[:2])])
@@ -61,7 +64,9 @@ def crossing(part: Part, layers: mx.Ints) -> Scale | None:
     # Slivers are the actors that some layer misplaces. At a resolution of the number of cells they merge first.
     sizes = np.bincount(label)
     cells = int(np.count_nonzero(sizes > max(SLIGHT * sizes.max(), 1)))
-    return _merged_down(part.ladder, part.ladder.scored(cells, label, halves), cells) if cells else None
+    return (
+        _merged_down(part.ladder, Scale(cells, label, halves, recurrence(halves)), cells) if cells else None
+    )
 
 
 def _merged_down(ladder: Ladder, scale: Scale, k: int) -> Scale:
@@ -87,4 +92,4 @@ def _merged_down(ladder: Ladder, scale: Scale, k: int) -> Scale:
                 group[other], free[one], free[other] = one, False, False
         group = np.unique(group, return_inverse=True)[1]
         label = group[label]
-    return ladder.scored(scale.resolution, label, scale.halves)
+    return ladder.relabelled(scale, label)

@@ -1,6 +1,6 @@
 """Partitions of the actors by modularity, on ties that are normalised so that hubs do not outvote the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.random import Generator
@@ -42,15 +42,21 @@ def at_resolution(level: Level, resolution: float) -> Level:
     return level._replace(coefficient=np.where(level.coefficient > 0, resolution, level.coefficient))
 
 
-def partitions(levels: Sequence[Level], rng: Generator, resolution: float = 1.0) -> list[mx.Ints]:
-    """Louvain's labels for each problem."""
+def partition(level: Level, rng: Generator) -> mx.Ints:
+    """Louvain's labels."""
+    return leiden.improve(level, numbers(level.n_units), rng, refine=False).view(np.int32)
 
-    def solve(job: tuple[Level, Generator]) -> mx.Ints:
-        level = at_resolution(job[0], resolution)
-        return leiden.improve(level, numbers(level.n_units), job[1], refine=False).view(np.int32)
 
+def partitions(levels: Sequence[Level], rng: Generator) -> list[mx.Ints]:
+    return map_levels(lambda at, rng: partition(levels[at], rng), levels, rng)
+
+
+def map_levels(
+    solve: Callable[[int, Generator], mx.Ints], levels: Sequence[Level], rng: Generator
+) -> list[mx.Ints]:
+    """`solve` for each level's position, with a generator of its own."""
     large = len(levels[0].ties.column) >= _ARCS_WORTH_A_THREAD
-    return map_jobs(solve, zip(levels, rng.spawn(len(levels)), strict=True), large=large)
+    return map_jobs(lambda job: solve(*job), enumerate(rng.spawn(len(levels))), large=large)
 
 
 def polished(level: Level, label: mx.Ints, resolution: float, rng: Generator) -> mx.Ints:

@@ -22,7 +22,7 @@ class Part:
         self.given, self._rng = given, rng
         self.actors = np.zeros(given.n_vertices, dtype=bool)
         self.actors[given.source] = self.actors[given.target] = True
-        self.ties = given if self.actors.all() else given.between(np.cumsum(self.actors, dtype=np.int32) - 1)
+        self.ties = given.among(self.actors)
 
     @cached_property
     def judge(self) -> Judge:

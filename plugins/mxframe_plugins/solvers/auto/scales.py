@@ -1,17 +1,26 @@
-"""The choice of scale: partitions over a range of resolutions, scored by how well they recur in halves of the pairs."""
+"""The choice of scale: partitions over a range of resolutions, scored by how well they recur in halves of the data."""
 
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 import mxframe as mx
-from mxframe.utils.arrays import main_labels, pack, ratio, totals, unpack
-from mxframe_plugins.solvers.auto.constants import MODULARITY_POWER, MOST, MOST_ROUNDS, REPEATS, SAMPLE
+from mxframe.utils.arrays import main_labels, ratio
+from mxframe_plugins.solvers.auto.constants import MODULARITY_POWER, MOST, MOST_ROUNDS
+from mxframe_plugins.solvers.auto.halves import Halves, agreement, recurrence
 from mxframe_plugins.solvers.auto.judging import Judge
-from mxframe_plugins.solvers.auto.partitions import normalised, partitions, polished, problem, strengths
+from mxframe_plugins.solvers.auto.partitions import (
+    at_resolution,
+    normalised,
+    partitions,
+    polished,
+    problem,
+    strengths,
+)
 
 
 class Scale(NamedTuple):
@@ -22,11 +31,14 @@ class Scale(NamedTuple):
     halves: list[mx.Ints]
     recurrence: float
     #: The score if the communities recurred in full.
-    bound: float
+    bound: float = 0.0
+    #: The chance that two ends of ties lie in one community.
+    breadth: float = 1.0
 
     @property
     def score(self) -> float:
-        return self.recurrence * self.bound
+        """Fragments recur a little at any scale. So unless most fellows recur, fewer communities are preferred."""
+        return float(self.recurrence * self.bound * self.breadth ** max(1 - 2 * self.recurrence, 0))
 
     @property
     def recurs(self) -> bool:
@@ -34,63 +46,77 @@ class Scale(NamedTuple):
         return self.recurrence > 0.5
 
     @property
+    def is_sketch(self) -> bool:
+        """Whether a half's labels stand in for those of the whole, which cost four times as much."""
+        return self.label is self.halves[0]
+
+    @property
     def n_communities(self) -> int:
         return int(np.count_nonzero(np.bincount(self.label)))
 
 
 class Ladder:
-    """The summed layers, each as far as it is trusted, whole and in random halves of the pairs."""
+    """The summed layers, each as far as it is trusted, whole and in halves."""
 
     def __init__(self, judge: Judge, rng: Generator) -> None:
         ties, self._rng = judge.together.ties, rng
         ties = ties._replace(weight=ties.weight * judge.trust.take(ties.layer))
         self.pairs = normalised(ties.summed())
         self.whole, self._strength = problem(self.pairs), strengths(self.pairs, np.abs(self.pairs.weight))
-        splits = min(math.ceil(REPEATS * SAMPLE / len(ties.pair)), REPEATS)
-        sides = (
-            side for half in (self.pairs.split(rng, 0.5) for _ in range(splits)) for side in (half, ~half)
-        )
-        #: Halves 0 and 1 make up one split, and so on.
-        self._halves = [problem(self.pairs.only(side)) for side in sides]
-        #: An actor with no tie in one of the halves cannot recur.
-        self._ceiling = np.all([np.diff(half.ties.starts) for half in self._halves[:2]], axis=0).mean()
+        self._halves = Halves(self.pairs, rng)
 
     def scales(self) -> list[Scale]:
-        """Finest first. They end where nothing more merges, or where no score could be near the best."""
-        found, n = [self.at(1.0)], len(self._strength)
+        """Finest first. Those that neither recur nor come near the best are left as sketches."""
+        found = {scale.resolution: scale for scale in self._survey()}
+        while True:
+            best = max(found.values(), key=lambda scale: scale.score)
+            # The survey's steps are long, so the best is looked at more closely.
+            step = round(2 * math.log2(best.resolution))
+            beside = [] if best.is_sketch else [2 ** ((step + side) / 2) for side in (-1, 1)]
+            found |= {each: self._sketch(each) for each in beside if each not in found}
+            sketches = [scale for scale in found.values() if scale.is_sketch]
+            if not (
+                hopeful := [scale for scale in sketches if scale.recurs or 2 * scale.score >= best.score]
+            ):
+                return sorted(found.values(), key=lambda scale: -scale.resolution)
+            found |= {scale.resolution: scale for scale in self._completed(hopeful)}
 
-        def promise() -> float:
-            return float(self._ceiling * found[-1].bound / max(max(scale.score for scale in found), 1e-9))
+    def at(self, *resolutions: float) -> list[Scale]:
+        return self._completed(list(map(self._sketch, resolutions)))
 
-        for factor in _away_from_one(n):
-            found.append(self.at(factor))
-            if promise() <= 1:
-                break
-        for factor in _away_from_one(n):
-            found.append(self.at(1 / factor))
-            if (self._all_merged(found[-1].label) and found[-1].recurrence > MOST) or promise() <= 0.5:
-                break
-        # The steps are long far from 1, so the best is looked at more closely.
-        best = max(found, key=lambda scale: scale.score).resolution
-        closer = {2 ** (round(2 * math.log2(best) + side) / 2) for side in (-1, 1)}
-        found += [self.at(each) for each in sorted(closer) if not 1 / 4 <= each <= 4]
-        return sorted(found, key=lambda scale: -scale.resolution)
+    def relabelled(self, scale: Scale, label: mx.Ints) -> Scale:
+        """The same halves with other labels for the whole."""
+        breadth = float(np.square(ratio(np.bincount(label, self._strength), self._strength.sum())).sum())
+        bound = max((1 - breadth) * self._modularity(label), 0) ** MODULARITY_POWER
+        return scale._replace(label=label, bound=bound, breadth=breadth)
 
-    def at(self, resolution: float) -> Scale:
-        label, *halves = partitions([self.whole, *self._halves], self._rng, resolution)
-        return self.scored(resolution, label, halves)
+    def _survey(self) -> list[Scale]:
+        """Sketches on both sides of 1, until nothing more merges or no score could be near the best."""
+        found = [self._sketch(1.0)]
 
-    def scored(self, resolution: float, label: mx.Ints, halves: list[mx.Ints]) -> Scale:
-        share = ratio(np.bincount(label, self._strength), self._strength.sum())
-        diversity = 1 - float(np.square(share).sum())
-        modularity = self._modularity(label)
-        return Scale(
-            resolution,
-            label,
-            halves,
-            recurrence(label, halves),
-            max(diversity * modularity, 0) ** MODULARITY_POWER,
+        def walk(resolutions: Iterable[float], is_last: Callable[[Scale, float], bool]) -> None:
+            for resolution in resolutions:
+                found.append(last := self._sketch(resolution))
+                promise = self._halves.ceiling * last.bound / max(*(scale.score for scale in found), 1e-9)
+                if is_last(last, promise):
+                    break
+
+        # A dense network goes from one group to none within a factor of 2. Far from 1, groups hold for longer.
+        factors = [2.0, *(2.0**power for power in range(2, len(self._strength).bit_length() + 2, 2))]
+        walk(factors, lambda _, promise: promise <= 1)
+        walk(
+            (1 / factor for factor in factors),
+            lambda last, promise: promise <= 0.5 or self._all_merged(last.label),
         )
+        return found
+
+    def _sketch(self, resolution: float) -> Scale:
+        halves = self._halves.labels(resolution)
+        return self.relabelled(Scale(resolution, halves[0], halves, recurrence(halves)), halves[0])
+
+    def _completed(self, sketches: list[Scale]) -> list[Scale]:
+        labels = partitions([at_resolution(self.whole, scale.resolution) for scale in sketches], self._rng)
+        return list(map(self.relabelled, sketches, labels))
 
     def finished(self, scale: Scale) -> mx.Ints:
         """The labels after a last pass. An actor left alone, as by a hub, joins its strongest tie's community."""
@@ -118,37 +144,24 @@ class Ladder:
         return float(ratio(inside - expected, self._strength.sum()))
 
 
-def _away_from_one(n_vertices: int) -> Iterator[float]:
-    """Factors of the root of 2 up to 4, since a dense network goes from one group to none within that; then of 2."""
-    yield from (2 ** (step / 2) for step in range(1, 4))
-    yield from (2.0**step for step in range(2, n_vertices.bit_length() + 1))
+def safest(scales: list[Scale]) -> Scale:
+    """The scale that agrees most with the good ones. Neighbours often score alike, and chance would pick among them."""
+    good = [scale for scale in scales if not scale.is_sketch and scale.score > 0]
+    support = [scale.score**2 for scale in good]
+    for (at, one), (other_at, other) in itertools.combinations(enumerate(good), 2):
+        shared = agreement(one.label, other.label)
+        support[at] += shared * other.score**2
+        support[other_at] += shared * one.score**2
+    return (
+        good[int(np.argmax(support))]
+        if good
+        else min(scales, key=lambda scale: abs(math.log(scale.resolution)))
+    )
 
 
-def recurrence(label: mx.Ints, halves: list[mx.Ints]) -> float:
-    """How far the halves agree with each other, and at most the chance that both agree with the whole.
-
-    Each alone can be fooled. Halves of a sparse network fall into the same pieces at any resolution, and a half agrees
-    with the whole even on noise, as they share their ties.
-    """
-    with_whole = np.mean([agreement(label, half) for half in halves])
-    mutual = np.mean(list(map(agreement, halves[::2], halves[1::2])))
-    return float(min(with_whole**2, mutual))
-
-
-def agreement(first: mx.Ints, second: mx.Ints) -> float:
-    """The share of an actor's fellows that it keeps in the other partition, averaged and corrected for chance."""
-    cells, shared = totals(pack(first, second))
-    kept, chance, pairs = 0.0, 0.0, shared * (shared - 1)
-    for label, owner in zip((first, second), unpack(cells), strict=True):
-        fellows = np.bincount(label) - 1.0
-        kept += float((pairs / np.maximum(fellows, 1).take(owner)).sum())
-        chance += float((fellows * (fellows + 1)).sum()) / len(label)
-    return max((kept - chance) / (2 * len(first) - chance), 0.0)
-
-
-def peaks(scales: list[Scale]) -> list[Scale]:
-    """The best scale, and those that score more than their neighbours and in which most fellows recur."""
-    best, scores = max(scales, key=lambda scale: scale.score), [0.0, *(scale.score for scale in scales), 0.0]
+def peaks(scales: list[Scale], best: Scale) -> list[Scale]:
+    """`best`, and the scales that score more than their neighbours and in which most fellows recur."""
+    scores = [0.0, *(scale.score for scale in scales), 0.0]
     found = [
         scale
         for scale, before, after in zip(scales, scores, scores[2:], strict=False)

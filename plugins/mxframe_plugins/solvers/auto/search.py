@@ -22,7 +22,7 @@ from mxframe_plugins.solvers.auto.constants import (
 from mxframe_plugins.solvers.auto.counts import crossing, with_count
 from mxframe_plugins.solvers.auto.judging import Judge, beats_rewirings
 from mxframe_plugins.solvers.auto.parts import Components, Part
-from mxframe_plugins.solvers.auto.scales import Ladder, peaks
+from mxframe_plugins.solvers.auto.scales import Ladder, peaks, safest
 from mxframe_plugins.solvers.dynamic.constants import FEWEST_TO_SHUFFLE
 from mxframe_plugins.solvers.dynamic.order import ordered_communities
 from mxframe_plugins.toolkit.description.kernels import ASSORTATIVITY
@@ -178,8 +178,10 @@ class Search:
         labels = [fit.pillars.labels] if found.overlapping and fit.pillars.edges_saving > 0 else []
         between = part.ties.between(fit.pillars.labels)
         if len(between.pair) and (judge := Judge(between, self.rng)).together.prediction.z > STANDARD_ERRORS:
-            broader = peaks(Ladder(judge, self.rng).scales())
-            labels += [scale.label.take(fit.pillars.labels) for scale in broader if scale.recurs]
+            scales = Ladder(judge, self.rng).scales()
+            labels += [
+                each.label.take(fit.pillars.labels) for each in peaks(scales, safest(scales)) if each.recurs
+            ]
         others = [self._pillars(part.by_actor(label), relevance > 0) for label in labels]
         # Overlaps can imitate groups within groups. The pillars are then one of those two scales.
         nested = (
@@ -209,11 +211,11 @@ class Search:
         """Pillars at the scale that recurs best. Layers unrelated to them may have communities of their own."""
         ladder, trust = part.ladder, part.judge.trust
         # Where held-out pairs show nothing, halves cannot choose a scale either.
-        scales = peaks(part.scales) if verdict is Verdict.PREDICTS else [ladder.at(1.0)]
-        default = int(np.argmax([scale.score for scale in scales]))
+        scales = part.scales if verdict is Verdict.PREDICTS else ladder.at(1.0)
+        scales = peaks(scales, best := safest(scales))
+        default = sum(scale.resolution > best.resolution for scale in scales)
         labels, layers = [ladder.finished(scale) for scale in scales], _layers_of(part.ties)
         apart = (trust < SLIGHT * trust.max())[part.ties.layer]
-        best = scales[default]
         crossed = crossing(part, np.unique(part.ties.layer[~apart])) if best.recurrence > MOST else None
         if crossed and crossed.recurrence > MOST and crossed.n_communities > best.n_communities:
             default = sum(scale.n_communities > crossed.n_communities for scale in scales)

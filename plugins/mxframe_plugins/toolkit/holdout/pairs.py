@@ -56,6 +56,14 @@ class PairedTies(NamedTuple):
             source != target
         )
 
+    def among(self, members: Flags) -> "PairedTies":
+        """With the flagged vertices numbered afresh. They include the ends of all ties."""
+        if members.all():
+            return self
+        number = np.cumsum(members, dtype=np.int32) - 1
+        ends = {"source": number.take(self.source), "target": number.take(self.target)}
+        return self._replace(**ends, n_vertices=int(number[-1]) + 1)
+
     def summed(self) -> "PairedTies":
         """A row per pair, in one layer, with the sum of its weights."""
         leads = self.leads

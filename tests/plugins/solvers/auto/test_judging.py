@@ -7,8 +7,8 @@ import pytest
 from sklearn import metrics
 
 import mxframe as mx
+from mxframe_plugins.solvers.auto.halves import agreement
 from mxframe_plugins.solvers.auto.parts import Part
-from mxframe_plugins.solvers.auto.scales import agreement
 from mxframe_plugins.toolkit.holdout.pairs import PairedTies
 from support import blocks, drawn
 
@@ -184,7 +184,7 @@ def test_a_hub_leaves_none_of_its_followers_alone(seed):
         pd.concat([graph(nx.ring_of_cliques(50, 6)), graph(nx.star_graph(300), 299)])
     )
     ladder = Part(PairedTies.of(net), np.random.default_rng(seed)).ladder
-    scale = ladder.at(20)
+    (scale,) = ladder.at(20)
     assert (
         np.bincount(scale.label).min() <= 1 < np.unique(ladder.finished(scale), return_counts=True)[1].min()
     )

@@ -1,0 +1,65 @@
+"""Random halves of the actors, and how far the communities found in one recur in the other."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+import mxframe as mx
+from mxframe.utils.arrays import pack, totals, unpack
+from mxframe_plugins.solvers.auto.constants import REPEATS, SAMPLE
+from mxframe_plugins.solvers.auto.partitions import at_resolution, map_levels, partition, problem
+from mxframe_plugins.toolkit.holdout.pairs import PairedTies
+from mxframe_plugins.toolkit.modularity import leiden
+from mxframe_plugins.toolkit.modularity.kernels import Flags
+from mxframe_plugins.toolkit.modularity.level import Level, numbers
+
+
+class Halves:
+    """Each half is partitioned on the pairs within it. The pairs between the halves then place the other actors.
+
+    Halves of the pairs would hold the same actors, so an accident of who is near whom would recur in both.
+    """
+
+    def __init__(self, pairs: PairedTies, rng: Generator) -> None:
+        self._rng, n = rng, pairs.n_vertices
+        #: Halves 0 and 1 make up one split, and so on.
+        self._within: list[Level] = []
+        self._others: list[tuple[Flags, Level]] = []
+        for _ in range(min(math.ceil(REPEATS * SAMPLE / max(len(pairs.pair), 1)), REPEATS)):
+            first = rng.permutation(n) % 2 == 0
+            near, far = first.take(pairs.source), first.take(pairs.target)
+            # At resolution 0 an actor goes where most of its weight is.
+            between = at_resolution(problem(pairs.only(near != far)), 0)
+            for members, rows in ((first, near & far), (~first, ~(near | far))):
+                self._within.append(problem(pairs.only(rows).among(members)))
+                self._others.append((members, between))
+        #: An actor with no tie to the other half cannot recur.
+        self.ceiling = np.count_nonzero(np.diff(between.ties.starts)) / n
+
+    def labels(self, resolution: float) -> list[mx.Ints]:
+        """A label for every actor from each half."""
+
+        def extended(at: int, rng: Generator) -> mx.Ints:
+            members, between = self._others[at]
+            label, positions = numbers(len(members)), np.flatnonzero(members)
+            label[positions] = positions.take(partition(at_resolution(self._within[at], resolution), rng))
+            leiden.move(between, label, members, rng, sweeps=1)
+            return label.view(np.int32)
+
+        return map_levels(extended, self._within, self._rng)
+
+
+def recurrence(halves: list[mx.Ints]) -> float:
+    return float(np.mean(list(map(agreement, halves[::2], halves[1::2]))))
+
+
+def agreement(first: mx.Ints, second: mx.Ints) -> float:
+    """The share of an actor's fellows that it keeps in the other partition, averaged and corrected for chance."""
+    cells, shared = totals(pack(first, second))
+    kept, chance, pairs = 0.0, 0.0, shared * (shared - 1)
+    for label, owner in zip((first, second), unpack(cells), strict=True):
+        fellows = np.bincount(label) - 1.0
+        kept += float((pairs / np.maximum(fellows, 1).take(owner)).sum())
+        chance += float((fellows * (fellows + 1)).sum()) / len(label)
+    return max((kept - chance) / (2 * len(first) - chance), 0.0)
