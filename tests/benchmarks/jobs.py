@@ -2,11 +2,13 @@
 
 from functools import cached_property, partial
 
+import numpy as np
 import pandas as pd
 
 import mxframe as mx
 
 ROLES = {"solver": "method", "flattener": "flatten", "detector": "base", "merger": "merge"}
+_PLOTS = ("layers", "memberships", "flows", "support", "similarity")
 _STUDIED = ["glouvain", {"base": "leiden"}]
 
 
@@ -22,6 +24,22 @@ class Case:
     @cached_property
     def reference(self):
         return mx.detect(self.network, base="leiden") if self.truth is None else self.truth
+
+    @cached_property
+    def events(self):
+        """The edges as a log, with a day for each layer."""
+        edges, day = self.network.to_frame(), self.network.edge_layer.astype(np.int64)
+        seconds = 86_400 * day + np.random.default_rng(0).integers(86_400, size=len(edges))
+        return edges[["source", "target"]].assign(time=pd.to_datetime(1_704_067_200 + seconds, unit="s"))
+
+    @cached_property
+    def views(self):
+        """For each layer, 30 features that tell the groups apart."""
+        rng, group = np.random.default_rng(0), self.reference.actor_labels().to_numpy()
+        return [
+            2 * rng.normal(size=(group.max() + 1, 30))[group] + rng.normal(size=(len(group), 30))
+            for _ in self.network.layers
+        ]
 
     def scored_by(self, metric):
         return mx.expand(self.network, self.network.actors[0]) if metric == "jaccard" else self.found
@@ -124,7 +142,15 @@ def python_jobs():
         "study compare": lambda case: partial(mx.compare, case.network, _STUDIED, seeds=2),
         "study sweep": lambda case: partial(mx.sweep, case.network, "glouvain", gamma=[1, 2], omega=[0.5, 1]),
         "study stability": lambda case: partial(mx.stability, case.network, "glouvain", seeds=4),
-        **{f"plot {name}": partial(_plot, name) for name in ("layers", "memberships", "flows")},
+        "study significance": lambda case: partial(mx.significance, case.found),
+        "study track": lambda case: lambda: repr(mx.track(case.found)),
+        "study report": lambda case: partial(mx.report, case.found, case.folder / "report.html"),
+        "from edges": lambda case: partial(mx.Multiplex.from_edges, case.network.to_frame()),
+        "from layers": lambda case: partial(mx.Multiplex.from_layers, case.network.to_scipy()),
+        "from events": lambda case: partial(mx.Multiplex.from_events, case.events, window="1D"),
+        "from events, window chosen": lambda case: partial(mx.Multiplex.from_events, case.events),
+        "from features": lambda case: partial(mx.Multiplex.from_features, case.views),
+        **{f"plot {name}": partial(_plot, name) for name in _PLOTS},
     }
 
 
@@ -157,6 +183,9 @@ def command_jobs():
         return arguments
 
     jobs = {"info": on_edges("info"), "report": on_edges("report", "-o", "{case.folder}/report.html")}
+    jobs |= {verb: on_edges(verb) for verb in ("explain", "significance")}
+    jobs["plot"] = on_edges("plot", "-o", "{case.folder}/plot.png")
+    jobs["track"] = lambda case: ["track", case.saved("events.csv", case.events)]
     for name, kind in bundled():
         if kind in ROLES:
             jobs[f"{kind} {name}"] = on_edges(

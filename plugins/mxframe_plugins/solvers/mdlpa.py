@@ -1,9 +1,11 @@
+from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 import mxframe as mx
 from mxframe.utils.arrays import offsets
+from mxframe.utils.threads import share_out
 from mxframe_plugins.toolkit.budgets import batches, map_jobs
 from mxframe_plugins.toolkit.compiling import inlined, kernel, lean_kernel, prefetch
 from mxframe_plugins.toolkit.graphs.neighbours import LayerSets, Union, layer_names, layers_in, union
@@ -11,6 +13,8 @@ from mxframe_plugins.toolkit.modularity.kernels import ARCS_PER_CALL, Index
 from mxframe_plugins.toolkit.modularity.level import Edges, Rows, numbers
 
 _TESTS_PER_BATCH = 1 << 24
+#: Up to this many, starting a thread takes longer than drawing for a sweep.
+_FEW_ACTORS = 10_000
 #: How many actors ahead their memory is asked for.
 _AHEAD = 4
 #: Totals that differ by less than this share are tied.
@@ -64,13 +68,22 @@ class MDLPA:
         labels, slack = numbers(n), (np.diff(pulls.starts) == 0).astype(np.uint32)
         state = _State(labels, relevant, slack, np.zeros(n), np.empty_like(labels))
         sweeps, settled, calls = 0, False, len(pulls.base) // ARCS_PER_CALL + 1
-        while not settled and sweeps < self.max_sweeps:
-            order, draws = rng.permutation(n).astype(np.uint32), rng.random(n)
-            sweeps += 1
+
+        def draw() -> tuple[Index, mx.Floats]:
+            return rng.permutation(n).astype(np.uint32), rng.random(n)
+
+        def sweep(order: Index, draws: mx.Floats) -> bool:
             for some in np.array_split(order, calls):
                 _sweep(pulls, state, some, draws)
-                mx.progress(sweeps)
-            settled = _settled(pulls, state)
+                mx.progress()
+            return _settled(pulls, state)
+
+        drawn: Any = draw()
+        while not settled and sweeps < self.max_sweeps:
+            # A sweep cannot be shared out, but the next one's random numbers can be drawn meanwhile.
+            steps: list[Any] = [partial(sweep, *drawn), draw]
+            settled, drawn = (share_out if n > _FEW_ACTORS else map)(lambda step: step(), steps)
+            mx.progress(sweeps := sweeps + 1)
         note(sweeps=sweeps, converged=settled)
 
         used, label = np.unique(labels, return_inverse=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import attrs
 import numpy as np
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 import mxframe as mx
 from mxframe.utils.arrays import (
-    blockwise,
     number_rows,
     offsets,
     pack,
@@ -21,7 +20,7 @@ from mxframe.utils.arrays import (
     sort_keys,
     unpack,
 )
-from mxframe_plugins.toolkit.graphs.projection import actor_ends
+from mxframe_plugins.toolkit.graphs.projection import Selection, by_pairs
 
 #: A row per set of layers, in which bit `a % 64` of word `a // 64` stands for layer `a`.
 LayerSets: TypeAlias = NDArray[np.uint64]
@@ -70,8 +69,17 @@ class Union:
     #: The layers of pair `e` are `layers[layer_offsets[e]:layer_offsets[e + 1]]`, in increasing order.
     layer_offsets: mx.Ints
     layers: mx.Ints
-    #: For each edge of the network, its position in `layers`; -1 for a loop. Opposite arcs share one.
-    edge_entry: mx.Ints
+    _n_edges: int
+    #: The network's edges in the order of `layers`, less loops, and which of them starts an entry there.
+    _edges: mx.Ints
+    _new_entry: NDArray[np.bool_]
+
+    @cached_property
+    def edge_entry(self) -> mx.Ints:
+        """For each edge of the network, its position in `layers`; -1 for a loop. Opposite arcs share one."""
+        entry = np.full(self._n_edges, -1, dtype=np.int32)
+        entry[self._edges] = np.cumsum(self._new_entry, dtype=np.int32) - 1
+        return entry
 
     @cached_property
     def adjacency(self) -> Adjacency:
@@ -104,26 +112,33 @@ class Union:
 
 def union(network: mx.Multiplex) -> Union:
     """The union graph. `network.derived(union)` keeps it for later calls."""
-    source, target = actor_ends(network)
-    keys = pair_keys(source, target)
-    # The edges come layer by layer, so a stable sort leaves each pair's layers in order. It merges their sorted runs.
-    order = np.argsort(keys, kind="stable")
-    if not (proper := source != target).all():
-        order = order[proper.take(order)]
-    keys, layers = (blockwise(column.take, column.dtype, order) for column in (keys, network.edge_layer))
-    new_pair = run_starts(keys)
-    new_entry = new_pair | run_starts(layers)
-    edge_entry = np.full(network.n_edges, -1, dtype=np.int32)
-    if new_entry.all():
-        edge_entry[order] = np.arange(len(order), dtype=np.int32)
-    else:
-        edge_entry[order] = np.cumsum(new_entry) - 1
-        keys, layers, new_pair = keys[new_entry], layers[new_entry], new_pair[new_entry]
+    edge_layer, positions = network.edge_layer, np.arange(network.n_edges, dtype=np.int32)
+
+    def columns(edges: Selection, source: mx.Ints, target: mx.Ints) -> tuple[NDArray[Any], ...]:
+        keys = pair_keys(source, target)
+        # The edges come layer by layer, so a stable sort leaves each pair's layers in order. It merges sorted runs.
+        order = np.argsort(keys, kind="stable")
+        if not (proper := source != target).all():
+            order = order[proper.take(order)]
+        keys, edge = keys.take(order), positions[edges].take(order)
+        layers, new_pair = edge_layer.take(edge), run_starts(keys)
+        new_entry = new_pair | run_starts(layers)
+        if not new_entry.all():
+            keys, layers, new_pair = keys[new_entry], layers[new_entry], new_pair[new_entry]
+        starts = np.flatnonzero(np.append(new_pair, True))
+        return (
+            *unpack(keys.take(starts[:-1])),
+            np.diff(starts).astype(float),
+            layers,
+            new_pair,
+            edge,
+            new_entry,
+        )
+
+    source, target, count, layers, new_pair, edge, new_entry = by_pairs(network, columns)
+    graph = mx.Graph(network.n_actors, sealed(source), sealed(target), sealed(count))
     starts = np.flatnonzero(np.append(new_pair, True))
-    ends = unpack(blockwise(keys.take, np.int64, starts[:-1]))
-    count = blockwise(np.subtract, np.float64, starts[1:], starts[:-1])
-    graph = mx.Graph(network.n_actors, sealed(ends[0]), sealed(ends[1]), sealed(count))
-    return Union(graph, network.n_layers, starts, layers, edge_entry)
+    return Union(graph, network.n_layers, starts, layers, network.n_edges, edge, new_entry)
 
 
 def node_graph(network: mx.Multiplex) -> mx.Graph:
