@@ -17,8 +17,22 @@ from numpy.typing import NDArray
 from mxframe.data.events import windows
 from mxframe.data.events.times import SECOND, Times, look_like_unix
 from mxframe.errors import LimitError
-from mxframe.utils.arrays import Floats, Ints, locate, pack, pair_keys, ranges, rank, ratio, totals, unpack
+from mxframe.utils.arrays import (
+    Floats,
+    Ints,
+    locate,
+    pack,
+    pair_keys,
+    ranges,
+    rank,
+    ranks,
+    ratio,
+    run_starts,
+    totals,
+    unpack,
+)
 from mxframe.utils.progress import progress
+from mxframe.utils.threads import share_out
 
 MOST_CHOSEN = 2_000
 #: Below this many partners for each actor, a window's graph falls into pieces smaller than any group.
@@ -36,6 +50,8 @@ _FOLDS, _TRIALS = 5, 20_000
 _DECOY_DRAWS, _DECOY_REACH = 20, 50
 #: A long log is judged on this many stretches of this many events.
 _STRETCHES, _STRETCH = 6, 50_000
+#: Windows are taken together until they hold this many events.
+_BATCH = 2**16
 _DIMENSIONS, _SWEEPS = 16, 10
 
 _CLOCK = [
@@ -184,41 +200,42 @@ class _Graphs(NamedTuple):
     @classmethod
     def of(cls, log: _Log, starts: NDArray[Any], ends: NDArray[Any]) -> "_Graphs":
         firsts, stops = np.searchsorted(log.times.values, [starts, ends])
-        nodes, edges, weights, folds, spreads, n_nodes = [], [], [], [], [], 0
-        for window, (first, stop) in enumerate(zip(firsts, stops, strict=True)):
-            pairs, events = totals(log.pair[first:stop])
-            both = np.concatenate(unpack(pairs))
-            actors, position = rank(both, int(both.max()) + 1)
-            nodes.append(pack(np.full(len(actors), window), actors))
-            edges.append((position + n_nodes).astype(np.int32).reshape(2, -1))
-            weights.append(np.sqrt(events, dtype=np.float32))
-            folds.append(_fold(pairs))
-            spreads.append(_spreads(log, slice(first, stop), actors)[position].sum())
-            n_nodes += len(actors)
-        ties = np.hstack(edges)
-        return cls(
-            np.concatenate(nodes),
-            ties,
-            np.concatenate(weights),
-            np.concatenate(folds),
-            sum(spreads) / ties.size,
+        batch = (np.cumsum(stops - firsts) - (stops - firsts)) // _BATCH
+        batches = np.split(np.arange(len(batch)), np.flatnonzero(run_starts(batch))[1:])
+        nodes, ties, weights, folds, spreads = zip(
+            *share_out(lambda some: _side_by_side(log, some, firsts[some], stops[some]), batches), strict=True
         )
+        before = np.cumsum([0, *map(len, nodes)]).tolist()
+        joined = np.hstack([own + first for own, first in zip(ties, before, strict=False)])
+        spread = sum(spreads) / joined.size
+        return cls(np.concatenate(nodes), joined, np.concatenate(weights), np.concatenate(folds), spread)
 
     @property
     def partners(self) -> float:
         return self.ends.size / len(self.nodes)
 
 
-def _spreads(log: _Log, events: slice, actors: Ints) -> Floats:
-    """For each actor, the share of these events that come between its first and its last; 1 if all come at once."""
-    moments = log.times.values[events]
-    order = np.searchsorted(moments, moments)
-    first, last = np.full(len(actors), order[-1]), np.zeros(len(actors), dtype=order.dtype)
-    for end in unpack(log.pair[events]):
-        position = np.searchsorted(actors, end)
-        np.minimum.at(first, position, order)
-        np.maximum.at(last, position, order)
-    return ratio(last - first, order[-1], 1)
+def _side_by_side(log: _Log, numbers: Ints, firsts: Ints, stops: Ints) -> tuple[Any, ...]:
+    """The fields of `_Graphs` for the windows with these numbers and events; the spread is yet a sum."""
+    sizes = stops - firsts
+    events, window = ranges(firsts, sizes), np.repeat(np.arange(len(sizes)), sizes)
+    actors = unpack(log.pair[events])
+    n_actors = int(actors[1].max()) + 1
+    keys, ends = ranks([window * n_actors + each for each in actors], len(sizes) * n_actors)
+    node_window, actor = np.divmod(keys, n_actors)
+    pairs, counts = totals(pack(*ends))
+    ties = np.stack(unpack(pairs))
+
+    # The share of its window's events that come between a node's first and its last; 1 if all come at once.
+    order = np.maximum.accumulate(np.arange(len(events)) * run_starts(log.times.values[events]))
+    first, last = np.full(len(keys), len(events)), np.zeros(len(keys), dtype=order.dtype)
+    for node in ends:
+        np.minimum.at(first, node, order)
+        np.maximum.at(last, node, order)
+    after = np.cumsum(sizes)
+    spread = ratio(last - first, (order[after - 1] - (after - sizes))[node_window], 1)
+    weight, fold = np.sqrt(counts, dtype=np.float32), _fold(pack(*actor[ties]))
+    return pack(numbers[node_window], actor), ties, weight, fold, spread[ties].sum()
 
 
 def _gains(graphs: _Graphs, trials: _Trials, window: Ints) -> Floats:
@@ -226,11 +243,14 @@ def _gains(graphs: _Graphs, trials: _Trials, window: Ints) -> Floats:
     nodes = np.stack([locate(graphs.nodes, pack(window, actors)) for actors in trials.actors])
     fair = (nodes >= 0).all(axis=0) & (trials.actors[2] != trials.actors[0])
     gains = np.zeros(len(window))
-    for fold in np.unique(trials.fold):
+
+    def judge(fold: int) -> None:
         tried = fair & (trials.fold == fold)
         own, partner, decoy = _directions(graphs, graphs.fold != fold)[nodes[:, tried]]
         known = partner.any(axis=1) & decoy.any(axis=1)
         gains[tried] = known * (own * (partner - decoy)).sum(axis=1)
+
+    share_out(judge, np.unique(trials.fold).tolist())
     return gains
 
 
