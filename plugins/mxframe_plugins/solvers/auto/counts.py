@@ -7,7 +7,7 @@ import numpy as np
 import mxframe as mx
 from mxframe.utils.arrays import number_rows
 from mxframe_plugins.solvers.auto.constants import MOST, MOST_ROUNDS, REPEATS, SLIGHT
-from mxframe_plugins.solvers.auto.halves import recurrence
+from mxframe_plugins.solvers.auto.halves import agreement
 from mxframe_plugins.solvers.auto.partitions import at_resolution
 from mxframe_plugins.solvers.auto.parts import Part
 from mxframe_plugins.solvers.auto.scales import Ladder, Scale
@@ -57,7 +57,7 @@ def crossing(part: Part, layers: mx.Ints) -> Scale | None:
         near = alone.ladder.at(2 * resolution, resolution, resolution / 2)
         if clear := [scale for scale in near if scale.recurrence > MOST]:
             best = max(clear, key=lambda scale: scale.score)
-            rows.append([alone.by_actor(label) for label in (best.label, *best.halves[:2])])
+            rows.append([alone.by_actor(label) for label in (best.label, *best.halves)])
     if len(rows) < 2:
         return None
     label, *halves = (number_rows(labels) for labels in zip(*rows, strict=True))
@@ -65,7 +65,9 @@ def crossing(part: Part, layers: mx.Ints) -> Scale | None:
     sizes = np.bincount(label)
     cells = int(np.count_nonzero(sizes > max(SLIGHT * sizes.max(), 1)))
     return (
-        _merged_down(part.ladder, Scale(cells, label, halves, recurrence(halves)), cells) if cells else None
+        _merged_down(part.ladder, Scale(cells, label, halves, agreement(halves[0], halves[1])), cells)
+        if cells
+        else None
     )
 
 

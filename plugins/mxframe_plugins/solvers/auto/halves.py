@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 import mxframe as mx
 from mxframe.utils.arrays import pack, totals, unpack
-from mxframe_plugins.solvers.auto.constants import REPEATS, SAMPLE
+from mxframe_plugins.solvers.auto.constants import MOST_SPLITS, REPEATS, SAMPLE
 from mxframe_plugins.solvers.auto.partitions import at_resolution, map_levels, partition, problem
 from mxframe_plugins.toolkit.holdout.pairs import PairedTies
 from mxframe_plugins.toolkit.modularity import leiden
@@ -22,23 +22,28 @@ class Halves:
     """
 
     def __init__(self, pairs: PairedTies, rng: Generator) -> None:
-        self._rng, n = rng, pairs.n_vertices
-        #: Halves 0 and 1 make up one split, and so on.
+        self._rng, self._n = rng, pairs.n_vertices
+        splits = min(math.ceil(REPEATS * SAMPLE / max(len(pairs.pair), 1)), MOST_SPLITS)
+        # Splits side by side cost one run. Negative ties would draw their communities together, though.
+        signed = pairs.weight.min(initial=0) < 0
+        batches, copies = (min(splits, REPEATS), 1) if signed else (1, splits)
+        pairs, copy = pairs.side_by_side(copies), np.arange(copies).repeat(self._n)
+        #: Entries 0 and 1 make up one batch of splits, and so on.
         self._within: list[Level] = []
         self._others: list[tuple[Flags, Level]] = []
-        for _ in range(min(math.ceil(REPEATS * SAMPLE / max(len(pairs.pair), 1)), REPEATS)):
-            first = rng.permutation(n) % 2 == 0
+        for _ in range(batches):
+            first = rng.permuted(np.tile(np.arange(self._n) % 2 == 0, (copies, 1)), axis=1).ravel()
             near, far = first.take(pairs.source), first.take(pairs.target)
             # At resolution 0 an actor goes where most of its weight is.
             between = at_resolution(problem(pairs.only(near != far)), 0)
             for members, rows in ((first, near & far), (~first, ~(near | far))):
-                self._within.append(problem(pairs.only(rows).among(members)))
+                self._within.append(problem(pairs.only(rows).among(members), copy[members]))
                 self._others.append((members, between))
         #: An actor with no tie to the other half cannot recur.
-        self.ceiling = np.count_nonzero(np.diff(between.ties.starts)) / n
+        self.ceiling = np.count_nonzero(np.diff(between.ties.starts)) / len(copy)
 
-    def labels(self, resolution: float) -> list[mx.Ints]:
-        """A label for every actor from each half."""
+    def at(self, resolution: float) -> tuple[list[mx.Ints], float]:
+        """A label for every actor from each half of one split, and the agreement between halves in all splits."""
 
         def extended(at: int, rng: Generator) -> mx.Ints:
             members, between = self._others[at]
@@ -47,19 +52,20 @@ class Halves:
             leiden.move(between, label, members, rng, sweeps=1)
             return label.view(np.int32)
 
-        return map_levels(extended, self._within, self._rng)
+        labels = map_levels(extended, self._within, self._rng)
+        agreements = [agreement(*both, self._n) for both in zip(labels[::2], labels[1::2], strict=True)]
+        return [label[: self._n] for label in labels[:2]], float(np.mean(agreements))
 
 
-def recurrence(halves: list[mx.Ints]) -> float:
-    return float(np.mean(list(map(agreement, halves[::2], halves[1::2]))))
+def agreement(first: mx.Ints, second: mx.Ints, n: int | None = None) -> float:
+    """The share of an actor's fellows that it keeps in the other partition, averaged and corrected for chance.
 
-
-def agreement(first: mx.Ints, second: mx.Ints) -> float:
-    """The share of an actor's fellows that it keeps in the other partition, averaged and corrected for chance."""
+    The labels may be those of several networks side by side, of `n` actors each.
+    """
     cells, shared = totals(pack(first, second))
     kept, chance, pairs = 0.0, 0.0, shared * (shared - 1)
     for label, owner in zip((first, second), unpack(cells), strict=True):
         fellows = np.bincount(label) - 1.0
         kept += float((pairs / np.maximum(fellows, 1).take(owner)).sum())
-        chance += float((fellows * (fellows + 1)).sum()) / len(label)
+        chance += float((fellows * (fellows + 1)).sum()) / (n or len(label))
     return max((kept - chance) / (2 * len(first) - chance), 0.0)

@@ -11,7 +11,7 @@ from numpy.random import Generator
 import mxframe as mx
 from mxframe.utils.arrays import main_labels, ratio
 from mxframe_plugins.solvers.auto.constants import MODULARITY_POWER, MOST, MOST_ROUNDS
-from mxframe_plugins.solvers.auto.halves import Halves, agreement, recurrence
+from mxframe_plugins.solvers.auto.halves import Halves, agreement
 from mxframe_plugins.solvers.auto.judging import Judge
 from mxframe_plugins.solvers.auto.partitions import (
     at_resolution,
@@ -27,7 +27,7 @@ class Scale(NamedTuple):
     resolution: float
     #: A label per vertex.
     label: mx.Ints
-    #: The same from each half.
+    #: The same from each half of one split.
     halves: list[mx.Ints]
     recurrence: float
     #: The score if the communities recurred in full.
@@ -38,7 +38,7 @@ class Scale(NamedTuple):
     @property
     def score(self) -> float:
         """Fragments recur a little at any scale. So unless most fellows recur, fewer communities are preferred."""
-        return float(self.recurrence * self.bound * self.breadth ** max(1 - 2 * self.recurrence, 0))
+        return float(self.recurrence * self.bound * self.breadth ** max(0.5 - self.recurrence, 0))
 
     @property
     def recurs(self) -> bool:
@@ -74,10 +74,13 @@ class Ladder:
             step = round(2 * math.log2(best.resolution))
             beside = [] if best.is_sketch else [2 ** ((step + side) / 2) for side in (-1, 1)]
             found |= {each: self._sketch(each) for each in beside if each not in found}
-            sketches = [scale for scale in found.values() if scale.is_sketch]
-            if not (
-                hopeful := [scale for scale in sketches if scale.recurs or 2 * scale.score >= best.score]
-            ):
+            hopeful = [
+                scale
+                for scale in found.values()
+                if scale.is_sketch
+                and (scale.recurs or 2 * scale.score >= best.score or scale.resolution in beside)
+            ]
+            if not hopeful:
                 return sorted(found.values(), key=lambda scale: -scale.resolution)
             found |= {scale.resolution: scale for scale in self._completed(hopeful)}
 
@@ -111,8 +114,8 @@ class Ladder:
         return found
 
     def _sketch(self, resolution: float) -> Scale:
-        halves = self._halves.labels(resolution)
-        return self.relabelled(Scale(resolution, halves[0], halves, recurrence(halves)), halves[0])
+        halves, recurrence = self._halves.at(resolution)
+        return self.relabelled(Scale(resolution, halves[0], halves, recurrence), halves[0])
 
     def _completed(self, sketches: list[Scale]) -> list[Scale]:
         labels = partitions([at_resolution(self.whole, scale.resolution) for scale in sketches], self._rng)
@@ -146,17 +149,12 @@ class Ladder:
 
 def safest(scales: list[Scale]) -> Scale:
     """The scale that agrees most with the good ones. Neighbours often score alike, and chance would pick among them."""
-    good = [scale for scale in scales if not scale.is_sketch and scale.score > 0]
-    support = [scale.score**2 for scale in good]
-    for (at, one), (other_at, other) in itertools.combinations(enumerate(good), 2):
-        shared = agreement(one.label, other.label)
-        support[at] += shared * other.score**2
-        support[other_at] += shared * one.score**2
-    return (
-        good[int(np.argmax(support))]
-        if good
-        else min(scales, key=lambda scale: abs(math.log(scale.resolution)))
-    )
+    if not (good := [scale for scale in scales if not scale.is_sketch and scale.score > 0]):
+        return min(scales, key=lambda scale: abs(math.log(scale.resolution)))
+    shared = np.eye(len(good))
+    for one, other in itertools.combinations(range(len(good)), 2):
+        shared[one, other] = shared[other, one] = agreement(good[one].label, good[other].label)
+    return good[(shared * np.square([scale.score for scale in good])).sum(axis=1).argmax()]
 
 
 def peaks(scales: list[Scale], best: Scale) -> list[Scale]:

@@ -179,9 +179,7 @@ class Search:
         between = part.ties.between(fit.pillars.labels)
         if len(between.pair) and (judge := Judge(between, self.rng)).together.prediction.z > STANDARD_ERRORS:
             scales = Ladder(judge, self.rng).scales()
-            labels += [
-                each.label.take(fit.pillars.labels) for each in peaks(scales, safest(scales)) if each.recurs
-            ]
+            labels += [each.label.take(fit.pillars.labels) for each in peaks(scales, safest(scales))]
         others = [self._pillars(part.by_actor(label), relevance > 0) for label in labels]
         # Overlaps can imitate groups within groups. The pillars are then one of those two scales.
         nested = (

@@ -61,8 +61,23 @@ class PairedTies(NamedTuple):
         if members.all():
             return self
         number = np.cumsum(members, dtype=np.int32) - 1
-        ends = {"source": number.take(self.source), "target": number.take(self.target)}
-        return self._replace(**ends, n_vertices=int(number[-1]) + 1)
+        source, target = number.take(self.source), number.take(self.target)
+        return self._replace(source=source, target=target, n_vertices=int(number[-1]) + 1)
+
+    def side_by_side(self, copies: int) -> "PairedTies":
+        """So many copies, each with vertices and pairs of its own."""
+        if copies == 1:
+            return self
+        steps = {
+            "source": self.n_vertices,
+            "target": self.n_vertices,
+            "layer": 0,
+            "weight": 0,
+            "pair": self.n_pairs,
+        }
+        copy = np.arange(copies, dtype=np.int32)[:, None]
+        rows = {name: (getattr(self, name) + step * copy).ravel() for name, step in steps.items()}
+        return self._replace(**rows, n_vertices=copies * self.n_vertices, n_pairs=copies * self.n_pairs)
 
     def summed(self) -> "PairedTies":
         """A row per pair, in one layer, with the sum of its weights."""
