@@ -1,6 +1,7 @@
 """One level of the optimiser: units, the ties between them, and their strengths in the null model."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,12 +9,12 @@ from numpy.typing import NDArray
 
 import mxframe as mx
 from mxframe.utils.threads import share_out, thread_count
-from mxframe_plugins.toolkit.compiling import inlined, lean_kernel, prefetch
+from mxframe_plugins.toolkit.compiling import either, lean_kernel, prefetch
 from mxframe_plugins.toolkit.modularity import kernels
 from mxframe_plugins.toolkit.modularity.kernels import Index
 
 _ARCS_WORTH_A_THREAD = 100_000
-#: How many edges ahead their places in the rows are asked for.
+#: How many edges, or rows, ahead their memory is asked for.
 _AHEAD = 16
 
 
@@ -120,23 +121,23 @@ class Rows(NamedTuple):
         size = n_groups if width is None else width
         members, rename = Members.of(group, n_groups), group if width is None else numbers(width)
 
-        def add(some: slice) -> Rows:
+        def add(piece: tuple[int, int, int]) -> Rows:
             mx.progress()
-            count = some.stop - some.start
-            most = min(len(self.column), count * size) + 1
-            sums = Rows(np.zeros(count + 1, np.uint32), np.empty(most, np.uint32), np.empty(most))
-            row_sum = rename, np.zeros(size, np.uint32), np.zeros(size)
-            _add_rows(*self, *sums, *members, *row_sum, some.start, width is None)
-            return Rows(sums.starts, sums.column[: sums.starts[-1]], sums.value[: sums.starts[-1]])
+            first, stop, most = piece
+            # Memory that is never touched costs nothing.
+            sums = np.zeros(stop - first + 1, np.uint32), np.empty(most + 1, np.uint32), np.empty(most + 1)
+            count = _add_rows(*self, *sums, *members, rename, np.zeros(size, np.uint32), first, width is None)
+            return Rows(sums[0], sums[1][:count], sums[2][:count])
 
         n_arcs = len(self.column)
-        pieces = shares(n_groups, n_arcs, threads_for(n_arcs, size))
-        if len(pieces) == 1:
-            return add(pieces[0])
+        n_pieces = len(shares(n_groups, n_arcs, threads_for(n_arcs, size)))
+        if n_pieces == 1:
+            return add((0, n_groups, n_arcs))
         # Groups differ much in size, so the ranges are evened out by their arcs.
-        reach = np.bincount(group, np.diff(self.starts), n_groups).cumsum()
-        cuts = np.searchsorted(reach, np.linspace(0, n_arcs, len(pieces) + 1)[1:-1]).tolist()
-        return Rows._stacked(share_out(add, list(map(slice, [0, *cuts], [*cuts, n_groups]))))
+        before = np.append(0, np.bincount(group, np.diff(self.starts), n_groups).cumsum()).astype(np.int64)
+        cuts = [*np.searchsorted(before, np.arange(n_pieces) * n_arcs // n_pieces).tolist(), n_groups]
+        pieces = [(first, stop, int(before[stop] - before[first])) for first, stop in pairwise(cuts)]
+        return Rows._stacked(share_out(add, pieces))
 
     @classmethod
     def _stacked(cls, parts: Sequence["Rows"]) -> "Rows":
@@ -146,26 +147,16 @@ class Rows(NamedTuple):
 
 
 class Members(NamedTuple):
-    """The rows of each group as a linked list. Rows count from 1, and 0 ends a list."""
+    """Group g has the rows `rows[starts[g]:starts[g + 1]]`, in increasing order."""
 
-    first: Index
-    following: Index
+    starts: Index
+    rows: Index
 
     @classmethod
     def of(cls, group: Index, n_groups: int) -> "Members":
-        members = cls(np.zeros(n_groups, np.uint32), np.empty(len(group) + 1, np.uint32))
+        members = cls(np.zeros(n_groups + 1, np.uint32), np.empty(len(group), np.uint32))
         _list_members(group, *members)
         return members
-
-
-class _RowSum(NamedTuple):
-    """The sum of one group's rows while it is made."""
-
-    #: The new column of each old one.
-    rename: Index
-    #: By new column: the last group, from 1, that had an entry there.
-    seen_by: Index
-    total: mx.Floats
 
 
 class Level(NamedTuple):
@@ -247,54 +238,46 @@ def _place_arcs(
 
 
 @lean_kernel
-def _list_members(group: Index, first: Index, following: Index) -> None:
-    for row in range(len(group), 0, -1):
-        following[row], first[group[row - 1]] = first[group[row - 1]], row
+def _list_members(group: Index, starts: Index, rows: Index) -> None:
+    for row in range(len(group)):
+        starts[group[row]] += 1
+    for later in range(1, len(starts)):
+        starts[later] += starts[later - 1]
+    for row in range(len(group) - 1, -1, -1):
+        starts[group[row]] -= 1
+        rows[starts[group[row]]] = row
 
 
 @lean_kernel
-def _add_rows(*flat: Any) -> None:
-    """Write the sums of the rows of consecutive groups. Flat arguments cost less to pass than named tuples do."""
-    rows, sums = Rows(flat[0], flat[1], flat[2]), Rows(flat[3], flat[4], flat[5])
-    members, row_sum = Members(flat[6], flat[7]), _RowSum(flat[8], flat[9], flat[10])
-    first_group, drop_diagonal = flat[11:]
-    is_large = len(rows.starts) > kernels.UNITS_IN_CACHE and len(rows.column) > kernels.ARCS_IN_CACHE
-    for at in range(len(sums.starts) - 1):
+def _add_rows(*flat: Any) -> Any:
+    """Write the sums of the rows of consecutive groups, and return the number of their entries.
+
+    Flat arguments cost less to pass than named tuples do. `place` has, by new column, where it was last written, from 1.
+    """
+    starts, column, value, sum_starts, sum_column, sum_value = flat[:6]
+    member_starts, member, rename, place, first_group, drop_diagonal = flat[6:]
+    count = np.uint32(0)
+    for at in range(len(sum_starts) - 1):
         group = first_group + at
-        count, mark, member = np.int64(sums.starts[at]), np.uint32(group + 1), members.first[group]
-        if drop_diagonal:
-            row_sum.seen_by[group] = mark
-        while member:
-            row, member = member - 1, members.following[member]
-            if member and is_large:
-                for entry in range(rows.starts[row], rows.starts[row + 1]):
-                    prefetch(row_sum.rename, rows.column[entry])
-                _fetch_row(rows, member - 1)
-                prefetch(rows.starts, members.following[member])
-                prefetch(members.following, members.following[member])
-            count = _add_row(rows, row, row_sum, mark, sums.column, count)
-        sums.starts[at + 1] = count
-        for entry in range(sums.starts[at], sums.starts[at + 1]):
-            sums.value[entry], row_sum.total[sums.column[entry]] = row_sum.total[sums.column[entry]], 0.0
-        if drop_diagonal:
-            row_sum.total[group] = 0.0
-
-
-@inlined
-def _fetch_row(rows: Rows, row: Any) -> None:
-    for entry in range(rows.starts[row], rows.starts[row] + 48, 8):
-        prefetch(rows.column, entry)
-        prefetch(rows.value, entry)
-
-
-@inlined
-def _add_row(rows: Rows, row: Any, row_sum: _RowSum, mark: Any, columns: Index, count: Any) -> Any:
-    """Add a row, append the columns that are new to the sum, and return the new length of `columns`."""
-    for entry in range(rows.starts[row], rows.starts[row + 1]):
-        column = row_sum.rename[rows.column[entry]]
-        # Written at once and kept only if new: a branch here would be mispredicted half the time.
-        columns[count] = column
-        count += row_sum.seen_by[column] != mark
-        row_sum.seen_by[column] = mark
-        row_sum.total[column] += rows.value[entry]
+        begin, end, dropped = count, count, np.uint32(group if drop_diagonal else -1)
+        for step in range(member_starts[group], member_starts[group + 1]):
+            if step + _AHEAD < len(member):
+                prefetch(starts, member[step + _AHEAD])
+                for offset in range(0, 48, 8):
+                    prefetch(column, starts[member[step + _AHEAD // 2]] + offset)
+                    prefetch(value, starts[member[step + _AHEAD // 2]] + offset)
+            for entry in range(starts[member[step]], starts[member[step] + 1]):
+                # Written at once and kept only if wanted: a branch here would be mispredicted half the time.
+                renamed = rename[column[entry]]
+                sum_column[end], sum_value[end] = renamed, value[entry]
+                end = np.uint32(end + (renamed != dropped))
+        # Repeats are added up in place. All between the sums and the entry being read is zero.
+        for entry in range(begin, end):
+            renamed, weight, sum_value[entry] = sum_column[entry], sum_value[entry], 0.0
+            is_new = place[renamed] <= begin
+            count = np.uint32(count + is_new)
+            place[renamed] = following = either(is_new, count, place[renamed])
+            sum_column[np.uint32(following - 1)] = renamed
+            sum_value[np.uint32(following - 1)] += weight
+        sum_starts[at + 1] = count
     return count

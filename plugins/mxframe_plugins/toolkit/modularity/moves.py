@@ -410,9 +410,9 @@ def _survey(
 ) -> tuple[int, int, int, int]:
     """List a strand's units, offers and arcs. Returns their numbers, and that of the ties read."""
     starts, neighbour, weight = level.ties
-    n_places, n_offers, n_arcs, read, member = 0, 0, 2, 0, strands.members.first[strand]
-    while member:
-        place, unit, member = n_places, np.uint32(member - 1), strands.members.following[member]
+    n_places, n_offers, n_arcs, read = 0, 0, 2, 0
+    for member in range(strands.members.starts[strand], strands.members.starts[strand + 1]):
+        place, unit = n_places, strands.members.rows[member]
         cut.unit[place], cut.place[unit], cut.first[place] = unit, place, 0
         own, listed = partition.label[unit], n_offers
         for tie in range(starts[unit], starts[unit + 1]):

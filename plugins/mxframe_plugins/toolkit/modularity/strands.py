@@ -48,13 +48,10 @@ def distinct(first: Index, second: Index | mx.Ints) -> tuple[Index, mx.Ints]:
 
 
 @lean_kernel
-def _name_pairs(
-    first: Index, following: Index, second: Index, seen_by: Index, name: Index, group: Index
-) -> None:
+def _name_pairs(starts: Index, rows: Index, second: Index, seen_by: Index, name: Index, group: Index) -> None:
     """Name each pair after its first position. The positions of each first value are listed as in `Members`."""
-    for value in range(len(first)):
-        member = first[value]
-        while member:
-            other = second[member - 1]
-            name[other] = name[other] if seen_by[other] == value + 1 else member - 1
-            group[member - 1], seen_by[other], member = name[other], value + 1, following[member]
+    for value in range(len(starts) - 1):
+        for member in range(starts[value], starts[value + 1]):
+            other = second[rows[member]]
+            name[other] = name[other] if seen_by[other] == value + 1 else rows[member]
+            group[rows[member]], seen_by[other] = name[other], value + 1
