@@ -37,7 +37,7 @@ _task: ContextVar[tuple[str, ...]] = ContextVar("task", default=())
 stopping: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
 
 
-class _AbandonedError(BaseException):
+class AbandonedError(BaseException):
     """Unwinds a worker thread whose caller was interrupted or has failed."""
 
 
@@ -95,7 +95,7 @@ def progress(done: int | None = None, total: int | None = None, *, doing: str | 
     Progress(task=('sweeps',), done=1, total=4)
     """
     if (stop := stopping.get()) is not None and stop.is_set():
-        raise _AbandonedError
+        raise AbandonedError
     if (callback := _watcher.get()) is not None:
         callback(Progress(_task.get() + ((doing,) if doing else ()), done, total))
 

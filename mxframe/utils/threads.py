@@ -2,13 +2,14 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import TypeVar
 
 from mxframe.errors import OptionError
-from mxframe.utils.progress import progress, setting, stopping, watch
+from mxframe.utils.progress import AbandonedError, progress, setting, stopping, watch
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -34,19 +35,41 @@ def thread_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     threads = min(thread_count(), len(work))
     if threads < 2:
         return [function(item) for item in work]
-    stop = threading.Event()
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            with setting(stopping, stop):
-                futures = [pool.submit(copy_context().run, function, item) for item in work]
-            results = []
-            for future in futures:
-                results.append(future.result())
-                progress(len(results), len(work))
-            return results
-        finally:
+    waiting, stops = iter(range(len(work))), [threading.Event() for _ in work]
+    results: dict[int, R] = {}
+    errors: dict[int, BaseException] = {}
+    reporting = threading.Lock()
+
+    def serve() -> None:
+        for at in waiting:
+            try:
+                with setting(stopping, stops[at]):
+                    result = function(work[at])
+                with reporting:
+                    results[at] = result
+                    progress(len(results), len(work))
+            except (Exception, AbandonedError) as error:
+                # Earlier items go on, so that the error is the one that a plain loop would raise.
+                errors[at] = error
+                abandon(at)
+
+    def abandon(first: int) -> None:
+        deque(waiting, maxlen=0)
+        for stop in stops[first:]:
             stop.set()
-            pool.shutdown(cancel_futures=True)
+
+    # The caller works too: if it slept, two new threads would often share one core for their first milliseconds.
+    with ThreadPoolExecutor(threads - 1) as pool:
+        try:
+            helpers = [pool.submit(copy_context().run, serve) for _ in range(threads - 1)]
+            serve()
+            for helper in helpers:
+                helper.result()
+        finally:
+            abandon(0)
+    if errors:
+        raise errors[min(errors)]
+    return [results[at] for at in range(len(work))]
 
 
 def share_out(function: Callable[[T], R], shares: Sequence[T]) -> list[R]:
