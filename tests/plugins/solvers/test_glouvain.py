@@ -13,9 +13,9 @@ from mxframe.utils.text import Text
 from mxframe_plugins.solvers.glouvain.estimation import fitted_parameters
 from mxframe_plugins.toolkit.modularity import kernels
 from mxframe_plugins.toolkit.modularity.level import numbers
-from mxframe_plugins.toolkit.modularity.moves import move_strands
 from mxframe_plugins.toolkit.modularity.multislice import Multislice
 from mxframe_plugins.toolkit.modularity.relabel import best_matching
+from mxframe_plugins.toolkit.modularity.visiting import move_strands
 from support import DATA, bridge, groups, needs_data, network
 
 SETTINGS = {

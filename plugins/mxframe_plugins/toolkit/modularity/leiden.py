@@ -7,7 +7,7 @@ import mxframe as mx
 from mxframe_plugins.toolkit.modularity import kernels
 from mxframe_plugins.toolkit.modularity.kernels import Flags, Index
 from mxframe_plugins.toolkit.modularity.level import Level, numbers
-from mxframe_plugins.toolkit.modularity.moves import move_units
+from mxframe_plugins.toolkit.modularity.visiting import move_units
 
 _EVERYWHERE = numbers(0)
 _SHUFFLED_RUNS = 128

@@ -252,7 +252,7 @@ def _list_members(group: Index, starts: Index, rows: Index) -> None:
 def _add_rows(*flat: Any) -> Any:
     """Write the sums of the rows of consecutive groups, and return the number of their entries.
 
-    Flat arguments cost less to pass than named tuples do. `place` has, by new column, where it was last written, from 1.
+    Flat arguments cost less to pass than named tuples do. `place` has each new column's last entry, from 1.
     """
     starts, column, value, sum_starts, sum_column, sum_value = flat[:6]
     member_starts, member, rename, place, first_group, drop_diagonal = flat[6:]
@@ -266,6 +266,9 @@ def _add_rows(*flat: Any) -> Any:
                 for offset in range(0, 48, 8):
                     prefetch(column, starts[member[step + _AHEAD // 2]] + offset)
                     prefetch(value, starts[member[step + _AHEAD // 2]] + offset)
+                if len(rename) > kernels.UNITS_IN_CACHE:
+                    for entry in range(starts[member[step + 1]], starts[member[step + 1] + 1]):
+                        prefetch(rename, column[entry])
             for entry in range(starts[member[step]], starts[member[step] + 1]):
                 # Written at once and kept only if wanted: a branch here would be mispredicted half the time.
                 renamed = rename[column[entry]]

@@ -5,24 +5,17 @@ units in place although several would gain by moving together. For one target co
 move is a minimum cut (the expansion move of Boykov, Veksler and Zabih 2001), whatever the coupling.
 """
 
-import itertools
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-import mxframe as mx
 from mxframe_plugins.toolkit.compiling import either, indicator, inlined, lean_kernel, prefetch
-from mxframe_plugins.toolkit.modularity.kernels import (
-    ARCS_IN_CACHE,
-    ARCS_PER_CALL,
-    UNITS_IN_CACHE,
-    Flags,
-    Index,
-)
-from mxframe_plugins.toolkit.modularity.level import Level, Members, Rows, numbers
+from mxframe_plugins.toolkit.modularity.kernels import ARCS_IN_CACHE, UNITS_IN_CACHE, Index
+from mxframe_plugins.toolkit.modularity.level import Level, Rows
 from mxframe_plugins.toolkit.modularity.workspaces import (
     ROOM,
+    STRANGERS,
     UNUSED,
     Candidates,
     Cut,
@@ -33,113 +26,98 @@ from mxframe_plugins.toolkit.modularity.workspaces import (
 )
 
 _TOLERANCE = 1e-11
-_STRANGERS = 32
 #: How far ahead in the queue memory is asked for.
 _AHEAD = 4
-#: With so many ties per unit, a first sweep from singletons unsettles nearly all.
-_MANY_TIES = 16
-#: Moves stop early if a sweep, of at least so many arcs, leaves so many units waiting for each that it moved.
-_ALWAYS_READ, _UNSETTLED_PER_MOVE = 200_000, 16
 #: The communities that a strand tries, besides a new one.
 _TARGETS = 4
 #: Makes an unsigned index fit a variable that also holds plain integers.
 _signed: Any = np.int64
 
 
-def move_units(
-    level: Level, label: Index, order: Index, fixed: Flags, within: Index, sweeps: int | None
-) -> None:
-    """Move units in place, first in this order, until none or hardly any gains, or all arcs are read `sweeps` times.
-
-    A unit is visited again once its neighbours' moves may have used up the lead of its community.
-    Given `within`, this is Leiden's refinement: only units that are still alone move, and only to others with the
-    same `within`.
-    """
-    n = level.n_units
-    if n_fixed := int(np.count_nonzero(fixed)):
-        order[: n - n_fixed] = order[~fixed.take(order)]
-    # No row is longer than all together, and memory that is never touched costs nothing.
-    longest = len(level.ties.column) + _STRANGERS
-    candidates = np.empty(longest, np.uint32), np.empty(longest), np.zeros(n)
-    arrays = *level.ties, *level.strengths, level.coefficient, *Partition.blank(level, label), *candidates
-    slack, head, length = np.full(n, -np.inf), 0, n - n_fixed
-    sweep = len(level.ties.column) + n
-    # Where all start alone and have many ties, the first sweep unsettles nearly all: finding out whom would not pay.
-    blind = sweep > _MANY_TIES * n and not (n_fixed or len(within)) and (label == numbers(n)).all()
-    for number in itertools.count(1):
-        left, moves = sweep if sweeps or blind else max(sweep, _ALWAYS_READ), 0
-        queueing = not (blind or len(within) or number == sweeps)
-        while length and left > 0:
-            mx.progress()
-            arcs = min(left, ARCS_PER_CALL)
-            head, length, moved = _visit(
-                *arrays, order, slack, head, length, within, level.signed, queueing, arcs
-            )
-            left, moves = left - arcs, moves + moved
-        # On a dense level a few moves unsettle everyone, again and again, for next to no gain.
-        futile = length > _UNSETTLED_PER_MOVE * moves
-        if blind and moves:
-            slack[:], head, length, blind = -np.inf, 0, n, False
-        if futile or not length or number == sweeps:
-            break
-
-
-def move_strands(level: Level, label: Index, strand: Index, order: Index, fixed: Flags) -> None:
-    """Move stretches of strands in place, first in this order, until none gains. `strand` has that of each unit."""
-    n, n_strands = level.n_units, len(order)
-    strands = Strands(strand, Members.of(strand, n_strands), fixed)
-    most_units = int(np.bincount(strand).max())
-    most_arcs = int(np.bincount(strand, np.diff(level.ties.starts)).max())
-    (place, community), (pull, promise) = np.zeros((2, most_arcs + 1), np.uint32), np.zeros((2, n))
-    offers = Offers(place, community, np.empty(most_arcs + 1), pull, promise)
-    cut, partition = Cut.of(most_units, most_arcs, n), Partition.blank(level, label)
-    queue = Queue(order, np.full(n_strands, -np.inf), 0, n_strands)
-    while queue.length:
-        mx.progress()
-        head, length = _visit_strands(level, partition, queue, strands, offers, cut, ARCS_PER_CALL)
-        queue = Queue(order, queue.slack, head, length)
-
-
 @lean_kernel
-def _visit(*flat: Any) -> tuple[int, int, int]:
+def visit_units(*flat: Any) -> tuple[int, int, int]:
     """Visit units until so many arcs are read. Returns the queue's head and length, and the number of moves.
 
+    Given `wishes`, nobody moves: choices are noted by their place in the queue, so threads may share the level.
     The arguments are flat since, on a small level, passing named tuples from Python costs more than the visit.
     """
-    within, signed, queueing, arcs = flat[20:]
-    level = Level(Rows(flat[0], flat[1], flat[2]), Rows(flat[3], flat[4], flat[5]), flat[6], signed)
-    partition = Partition(flat[7], flat[8], flat[9], flat[10], flat[11], flat[12])
-    candidates, queue = (
-        Candidates(flat[13], flat[14], flat[15]),
-        Queue(flat[16], flat[17], flat[18], flat[19]),
+    level = Level(Rows(flat[0], flat[1], flat[2]), Rows(flat[3], flat[4], flat[5]), flat[6], flat[7])
+    partition = Partition(flat[8], flat[9], flat[10], flat[11], flat[12], flat[13])
+    queue, candidates = (
+        Queue(flat[14], flat[15], flat[16], flat[17]),
+        Candidates(flat[18], flat[19], flat[20]),
     )
-    n, head, length, refining = len(partition.label), queue.head, queue.length, len(within) > 0
-    moves = 0
-    while length and arcs > 0:
+    within, wishes, queueing, arcs = flat[21:]
+    head, length, moves = queue.head, queue.length, 0
+    while True:
         if partition.counts[ROOM] <= 0:
             _take_stock(level, partition)
-        unit = queue.units[head]
-        head, length = head + 1 if head + 1 < n else 0, length - 1
-        if length > 2 * _AHEAD and head + 2 * _AHEAD < n and _outgrows_cache(level):
-            _fetch(
-                level,
-                partition,
-                queue.units[head],
-                queue.units[head + _AHEAD],
-                queue.units[head + 2 * _AHEAD],
-            )
+        if not length or arcs <= 0:
+            return head, length, moves
+        if length > 2 * _AHEAD:
+            _fetch(level, partition, queue.units, head)
+        at, unit = head, queue.units[head]
+        head, length = head + 1 if head + 1 < len(queue.units) else 0, length - 1
         own = partition.label[unit]
-        if refining and partition.size[own] > 1:
+        if len(within) and partition.size[own] > 1:
             continue
         arcs -= 1 + _signed(level.ties.starts[unit + 1] - level.ties.starts[unit])
         best, lead = _choose(level, partition, candidates, within, unit)
-        queue.slack[unit] = lead if lead > 0 and not signed else 0.0
-        if best != own:
+        queue.slack[unit] = lead if lead > 0 and not level.signed else 0.0
+        if len(wishes):
+            wishes[at] = best
+        elif best != own:
             _relabel(level, partition, unit, best)
             moves += 1
             if queueing:
                 length = _queue_neighbours(level, partition, queue, unit, own, head, length)
-    return head, length, moves
+
+
+@lean_kernel
+def grant_wishes(
+    level: Level, partition: Partition, queue: Queue, units: Index, wishes: Index, blind: bool
+) -> tuple[int, int]:
+    """Make, in order, the moves that still gain after those before them. Returns the queue's length, and their number.
+
+    A `blind` sweep checks no gain and queues nobody, since all will be visited again.
+    """
+    length, moves = queue.length, 0
+    for at in range(len(units)):
+        unit, wish, own = units[at], wishes[at], partition.label[units[at]]
+        if not blind:
+            _fetch(level, partition, units, at)
+        if at + 1 < len(units):
+            prefetch(partition.size, wishes[at + 1])
+            _fetch_totals(level, partition, wishes[at + 1])
+        if queue.slack[unit] < 0:
+            continue  # An earlier move has queued it.
+        if partition.size[wish] == 0:
+            wish = partition.unused[partition.counts[UNUSED] - 1] if partition.size[own] > 1 else own
+        if wish != own and (blind or _gains(level, partition, unit, wish)):
+            _relabel(level, partition, unit, wish)
+            moves += 1
+            if partition.counts[ROOM] <= 0:
+                _take_stock(level, partition)
+            if not blind:
+                length = _queue_neighbours(level, partition, queue, unit, own, queue.head, length)
+        elif not blind:
+            queue.units[(queue.head + length) % len(queue.units)], queue.slack[unit] = unit, -1.0
+            length += 1
+    return length, moves
+
+
+@inlined
+def _gains(level: Level, partition: Partition, unit: Any, community: Any) -> Any:
+    starts, neighbour, weight = level.ties
+    own, lost, won = partition.label[unit], 0.0, 0.0
+    for arc in range(starts[unit], starts[unit + 1]):
+        lost += weight[arc] * indicator(partition.label[neighbour[arc]] == own)
+        won += weight[arc] * indicator(partition.label[neighbour[arc]] == community)
+    here, there = (
+        _expected(level, partition, unit, own, 1.0),
+        _expected(level, partition, unit, community, 0.0),
+    )
+    return won - there - lost + here > _TOLERANCE * (abs(lost) + abs(here) + abs(there))
 
 
 @inlined
@@ -148,8 +126,11 @@ def _outgrows_cache(level: Level) -> bool:
 
 
 @inlined
-def _fetch(level: Level, partition: Partition, following: Any, soon: Any, later: Any) -> None:
-    """Ask for the memory of waiting units in three stages, each of which tells where the next one is."""
+def _fetch(level: Level, partition: Partition, units: Index, at: int) -> None:
+    """Ask for the memory of the units after `at` in three stages, each of which tells where the next one is."""
+    if at + 2 * _AHEAD >= len(units) or not _outgrows_cache(level):
+        return
+    following, soon, later = units[at + 1], units[at + _AHEAD], units[at + 2 * _AHEAD]
     starts, neighbour, weight = level.ties
     prefetch(starts, later)
     prefetch(level.strengths.starts, later)
@@ -208,6 +189,10 @@ def _choose(
     if outside <= to_beat and not signed:
         return best, to_beat - outside
     communities, ties, pull = candidates
+    if _outgrows_cache(level):
+        for step in range(count):
+            prefetch(pull, communities[step])
+            _fetch_totals(level, partition, communities[step])
     for step in range(count):
         pull[communities[step]] += ties[step]
     plain, factor, second = _is_plain(level), 0.0, 0.0
@@ -216,7 +201,7 @@ def _choose(
     elif signed:
         count = np.uint32(_add_strangers(partition, candidates, within, unit, _signed(count)))
     elif count:
-        _strongest_first(level, partition, candidates, count)
+        _strongest_first(candidates, count)
     for step in range(count):
         community = communities[step]
         # A community that is listed again has nothing left to offer.
@@ -243,7 +228,7 @@ def _is_plain(level: Level) -> bool:
 
 
 @inlined
-def _strongest_first(level: Level, partition: Partition, candidates: Candidates, count: Any) -> None:
+def _strongest_first(candidates: Candidates, count: Any) -> None:
     """Put first the community that pulls most, since it mostly rules out the rest."""
     communities, _, pull = candidates
     strongest, first = 0.0, np.uint32(0)
@@ -253,8 +238,6 @@ def _strongest_first(level: Level, partition: Partition, candidates: Candidates,
             either(total > strongest, np.uint32(step), first),
             total if total > strongest else strongest,
         )
-        if _outgrows_cache(level):
-            _fetch_totals(level, partition, communities[step])
     communities[0], communities[first] = communities[first], communities[0]
 
 
@@ -278,8 +261,8 @@ def _gather(
 def _add_strangers(partition: Partition, candidates: Candidates, within: Index, unit: Any, count: int) -> int:
     """A null model that attracts draws together units that no tie joins, so a spread of others is tried too."""
     n = len(partition.label)
-    for step in range(n if n < _STRANGERS else _STRANGERS):
-        stranger = (unit + step * (n // _STRANGERS + (n < _STRANGERS))) % n
+    for step in range(n if n < STRANGERS else STRANGERS):
+        stranger = (unit + step * (n // STRANGERS + (n < STRANGERS))) % n
         candidates.communities[count] = partition.label[stranger]
         allowed = len(within) == 0 or within[stranger] == within[unit]
         count += allowed and partition.label[stranger] != partition.label[unit]
@@ -350,6 +333,9 @@ def _queue_neighbours(
     """Queue the neighbours that a move may have unsettled, and return the queue's length."""
     n, joined = len(queue.units), partition.label[unit]
     tail = head + length if head + length < n else head + length - n
+    if _outgrows_cache(level):
+        for arc in range(level.ties.starts[unit], level.ties.starts[unit + 1]):
+            prefetch(queue.slack, level.ties.column[arc])
     for arc in range(level.ties.starts[unit], level.ties.starts[unit + 1]):
         other = level.ties.column[arc]
         # The tie may go to the neighbour's second best, and counts twice if its own community loses it too.
@@ -367,7 +353,7 @@ def _queue_neighbours(
 
 
 @lean_kernel
-def _visit_strands(
+def visit_strands(
     level: Level, partition: Partition, queue: Queue, strands: Strands, offers: Offers, cut: Cut, arcs: int
 ) -> tuple[int, int]:
     """Visit strands until so many arcs are read, and return the queue's head and length."""

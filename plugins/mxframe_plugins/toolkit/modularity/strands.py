@@ -8,7 +8,7 @@ from mxframe_plugins.toolkit.compiling import lean_kernel
 from mxframe_plugins.toolkit.modularity import kernels, leiden
 from mxframe_plugins.toolkit.modularity.kernels import Flags, Index
 from mxframe_plugins.toolkit.modularity.level import Level, Members, constant
-from mxframe_plugins.toolkit.modularity.moves import move_strands
+from mxframe_plugins.toolkit.modularity.visiting import move_strands
 
 
 def improve(network: mx.Multiplex, level: Level, label: Index, fixed: Flags, rng: Generator) -> Index:

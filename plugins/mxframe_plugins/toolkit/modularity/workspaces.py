@@ -10,6 +10,8 @@ from mxframe_plugins.toolkit.modularity.kernels import Flags, Index
 from mxframe_plugins.toolkit.modularity.level import Level, Members
 
 UNUSED, ROOM = 0, 1
+#: On a signed level, a unit also tries the communities of so many units to which it has no tie.
+STRANGERS = 32
 
 
 class Partition(NamedTuple):
@@ -53,6 +55,12 @@ class Candidates(NamedTuple):
     ties: mx.Floats
     #: By community: the unit's ties to it, or minus infinity once it is ruled out. Zero between visits.
     pull: mx.Floats
+
+    @classmethod
+    def of(cls, n_units: int, most_ties: int) -> "Candidates":
+        return cls(
+            np.empty(most_ties + STRANGERS, np.uint32), np.empty(most_ties + STRANGERS), np.zeros(n_units)
+        )
 
 
 class Strands(NamedTuple):
