@@ -89,8 +89,6 @@ def grant_wishes(
         if at + 1 < len(units):
             prefetch(partition.size, wishes[at + 1])
             _fetch_totals(level, partition, wishes[at + 1])
-        if queue.slack[unit] < 0:
-            continue  # An earlier move has queued it.
         if partition.size[wish] == 0:
             wish = partition.unused[partition.counts[UNUSED] - 1] if partition.size[own] > 1 else own
         if wish != own and (blind or _gains(level, partition, unit, wish)):
@@ -100,7 +98,7 @@ def grant_wishes(
                 _take_stock(level, partition)
             if not blind:
                 length = _queue_neighbours(level, partition, queue, unit, own, queue.head, length)
-        elif not blind:
+        elif not blind and queue.slack[unit] >= 0:
             queue.units[(queue.head + length) % len(queue.units)], queue.slack[unit] = unit, -1.0
             length += 1
     return length, moves
@@ -344,7 +342,7 @@ def _queue_neighbours(
             (community != joined) + (community == left) + level.signed
         )
         wanted = (before >= 0) & (after < 0)
-        # The mover is not queued, so the slot at the tail is free to be written in vain.
+        # The ring is never full here, so the slot at its tail is free to be written in vain.
         queue.units[tail], queue.slack[other] = other, after
         length += wanted
         tail += wanted

@@ -61,7 +61,8 @@ class _Visits:
             # No row is longer than all together, and memory that is never touched costs nothing.
             self._batch, self._candidates = 0, [Candidates.of(n, n_arcs)]
         else:
-            self._cost = np.diff(level.ties.starts) + 1
+            # A unit may be queued again before its wish is granted, so the ring needs a spare slot.
+            self.units, self._cost = np.append(order, order[:1]), np.diff(level.ties.starts) + 1
             self._candidates = [
                 Candidates.of(n, int(self._cost.max())) for _ in range(threads_for(self._batch))
             ]
