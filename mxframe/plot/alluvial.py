@@ -205,7 +205,7 @@ def _fill(ax: Axes, shapes: Any, classes: mx.Ints, **look: Any) -> None:
 def _mark_events(
     ax: Axes, history: mx.History, shown: mx.Ints, sides: tuple[mx.Floats, mx.Floats], middles: mx.Floats
 ) -> list[Line2D]:
-    """A marker where each event happens, on the community that it makes, ends or divides."""
+    """A marker where each event happens, on the community that it makes or ends."""
     events, keys = history.events, []
     if len(shown) < 2 or (np.diff(shown) <= 0).any():
         return []
@@ -214,12 +214,12 @@ def _mark_events(
     for kind, marker in _MARKERS.items():
         chosen = events[events["event"] == kind]
         if len(chosen):
-            # What dies or splits is marked where it is last whole: at the right side of the bar before.
-            earlier = kind in ("death", "split")
+            # What dies has no bar in the layer of the event, so it is marked at the right side of the bar before.
+            earlier = kind == "death"
             bar = chosen["bar"].to_numpy() - earlier
-            community = np.minimum(
-                [each[0] for each in chosen["before" if earlier else "after"]], style.SMALLER
-            )
+            pairs = zip(chosen["before"], chosen["after"], strict=True)
+            made = [max(set(after) - set(before) or after or before) for before, after in pairs]
+            community = np.minimum(made, style.SMALLER)
             look: dict[str, Any] = {
                 "color": "black",
                 "markeredgecolor": "white",

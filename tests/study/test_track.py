@@ -176,6 +176,15 @@ def test_the_plot_stands_on_a_time_axis_and_marks_events():
     assert [(line.get_label(), list(line.get_xdata())) for line in ax.lines] == [("merge", [70])]
 
 
+def test_a_split_is_marked_on_the_new_part_in_the_layer_of_the_event():
+    history = mx.track(result("aaaaaaa", "aaaaaaa", "aaaabbb", "aaaabbb"))
+    ax = mx.plot.flows(history, Figure().subplots())
+    ((x, y),) = ax.lines[0].get_xydata()
+    assert (ax.lines[0].get_label(), x) == ("split", bars(ax)[2])
+    (under,) = [path for path in ax.collections[0].get_paths() if path.contains_point((x + 1e-6, y))]
+    assert np.ptp(under.vertices[:, 1]) == pytest.approx(3)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_heavy_absence_makes_no_events(seed):
     _, truth = mx.generate("stream", seed=seed, actors=400, k=8, degree=2, absence=0.75)
