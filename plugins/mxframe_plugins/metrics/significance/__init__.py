@@ -9,11 +9,11 @@ from numpy.random import Generator
 import mxframe as mx
 from mxframe.utils.arrays import pack, totals, unpack
 from mxframe.utils.text import counted
-from mxframe.utils.threads import thread_map
 from mxframe_plugins.metrics.significance import trials
 from mxframe_plugins.metrics.significance.counting import count
 from mxframe_plugins.metrics.significance.similarities import similarity_layers
 from mxframe_plugins.metrics.significance.trials import Tested, Verdict
+from mxframe_plugins.toolkit.budgets import map_jobs
 from mxframe_plugins.toolkit.holdout.pairs import PairedTies
 from mxframe_plugins.toolkit.modularity.kernels import Flags
 
@@ -113,8 +113,9 @@ class Significance:
             folds = _folds(used, similar, _TRIALS if ties.n_pairs <= _SMALL and test == "pairs" else 1)
             remark = _how_held_out(len(folds), int(similar.sum()))
             work = zip(folds, rng.spawn(len(folds)), strict=True)
+            large = network.n_edges > trials.FEW_EDGES
             verdict = trials.combined(
-                thread_map(lambda job: trials.held_out(found, detect, *job[0], job[1]), work)
+                map_jobs(lambda job: trials.held_out(found, detect, *job[0], job[1]), work, large=large)
             )
         if unguided != spec:
             remark += _NO_START

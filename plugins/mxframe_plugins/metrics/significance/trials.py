@@ -11,8 +11,8 @@ from scipy import sparse
 import mxframe as mx
 from mxframe.utils.arrays import locate, main_labels, pair_keys, ratio
 from mxframe.utils.chance import corrected
-from mxframe.utils.threads import thread_map
 from mxframe_plugins.metrics.significance.counting import Counts, count
+from mxframe_plugins.toolkit.budgets import map_jobs
 from mxframe_plugins.toolkit.holdout.pairs import PairedTies
 from mxframe_plugins.toolkit.holdout.strata import rewire, with_ties
 from mxframe_plugins.toolkit.modularity.kernels import Flags
@@ -21,6 +21,8 @@ Detect: TypeAlias = Callable[[mx.Multiplex], mx.Communities]
 
 HELD_OUT = 0.3
 _BATCH = 10
+#: On up to this many, a run is mostly Python, and threads would slow each other down.
+FEW_EDGES = 5000
 
 
 class Tested(NamedTuple):
@@ -79,11 +81,11 @@ def against_rewirings(found: mx.Communities, detect: Detect, rewirings: int, rng
     def measured(communities: mx.Communities, generator: Generator) -> Counts:
         return count(communities, PairedTies.of(communities.network), generator)
 
-    runs = [measured(observed, rng)]
+    runs, large = [measured(observed, rng)], network.n_edges > FEW_EDGES
     for start in range(0, rewirings, _BATCH):
         mx.progress(start, rewirings, doing="rewirings")
         generators = rng.spawn(min(_BATCH, rewirings - start))
-        runs += thread_map(lambda own: measured(detect(rewire(network, own)), own), generators)
+        runs += map_jobs(lambda own: measured(detect(rewire(network, own)), own), generators, large=large)
         # Once a tenth of all have done as well, more could not make the result pass (Besag and Clifford).
         if sum(run.whole.excess[0] >= runs[0].whole.excess[0] for run in runs[1:]) > rewirings / 10:
             break
