@@ -1,12 +1,13 @@
 """The objective: how many nats a cover saves in describing the layers, against degrees alone."""
 
 import math
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 import mxframe as mx
 from mxframe.utils.arrays import locate, ratio
+from mxframe.utils.threads import share_out
 from mxframe_plugins.toolkit.description import counting, kernels
 from mxframe_plugins.toolkit.description.cover import Cover, layers_length, log_choose
 from mxframe_plugins.toolkit.description.kernels import (
@@ -22,6 +23,7 @@ from mxframe_plugins.toolkit.description.ties import Ties
 from mxframe_plugins.toolkit.modularity.kernels import Flags
 
 MOST_CELLS = 100_000_000
+_ARCS_PER_SHARE, _MOST_SHARES = 100_000, 8
 
 
 class Encoding:
@@ -34,13 +36,9 @@ class Encoding:
                 f"and the limit is {MOST_CELLS:,} in all; select fewer layers, or use glouvain"
             )
         self.ties, self.cover = ties, cover
-        self.cells, whole = np.zeros((*cover.active.shape, 3)), np.zeros((*cover.active.shape, 2))
         #: The number of communities of each node.
         self.count = np.zeros(len(ties.arcs.layer), dtype=np.int32)
-        self._sharing = np.zeros(ties.n_layers)
-        sums = self.cells, whole, self.count, self._sharing
-        for first, stop in ties.batches(ties.n_actors):
-            counting.tally(ties.arcs, cover.member, cover.active, first, stop, *sums)
+        self.cells, whole, self._sharing = _tallied(ties, cover, self.count)
         self.inside, self.volume, squares = self.cells.transpose(2, 0, 1)
         total, inside = ties.volume, self.inside.sum(axis=0)
         #: The edges of each cell by chance.
@@ -171,3 +169,30 @@ class Encoding:
         both = self.ties.per_layer(self.count > 0)
         apart = log_choose(covered, both) + log_choose(n - covered, present - both)
         return float((log_choose(n, present) - apart).sum())
+
+
+def _tallied(ties: Ties, cover: Cover, count: mx.Ints) -> list[mx.Floats]:
+    """The sums of `counting.tally`, in shares that do not depend on the number of threads."""
+
+    def tally(batches: mx.Ints) -> list[mx.Floats]:
+        sums = [
+            np.zeros((*cover.active.shape, 3)),
+            np.zeros((*cover.active.shape, 2)),
+            np.zeros(ties.n_layers),
+        ]
+        held_by = np.zeros(len(cover), np.int64)
+        for first, stop in batches.tolist():
+            mx.progress()
+            counting.tally(ties.arcs, cover.member, cover.active, first, stop, *sums, count, held_by)
+        return sums
+
+    batches = np.array(list(ties.batches(ties.n_actors, _ARCS_PER_SHARE)))
+    # Each share has cells of its own, which must be few beside its arcs.
+    shares = min(
+        len(ties.arcs.weight) // (_ARCS_PER_SHARE + 32 * cover.active.size), _MOST_SHARES, len(batches)
+    )
+    if shares < 2:
+        return tally(batches)
+    return [
+        reduce(np.add, each) for each in zip(*share_out(tally, np.array_split(batches, shares)), strict=True)
+    ]

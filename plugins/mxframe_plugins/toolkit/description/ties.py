@@ -1,14 +1,17 @@
 """The evidence: undirected ties without loops, weighted by what they are worth, and laid out by actor."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import mxframe as mx
-from mxframe.utils.arrays import ranges
+from mxframe.utils.arrays import blockwise, locate, rank
+from mxframe_plugins.toolkit.description import counting
 from mxframe_plugins.toolkit.description.kernels import Arcs, outside_score
-from mxframe_plugins.toolkit.modularity.kernels import Flags
-from mxframe_plugins.toolkit.modularity.level import Edges, Rows, numbers, strengths_of
+from mxframe_plugins.toolkit.modularity.kernels import Flags, Index
+from mxframe_plugins.toolkit.modularity.level import Edges, Members, Rows, numbers, strengths_of
 
 _ARCS_PER_CALL = 4_000_000
 _GRAIN = 2.0**16
@@ -17,37 +20,11 @@ _GRAIN = 2.0**16
 class Ties:
     """Some layers of a network, on the actors and nodes that have a tie in them. Both are numbered afresh."""
 
-    def __init__(self, network: mx.Multiplex, graphs: Mapping[int, mx.Graph], layers: mx.Ints) -> None:
-        self.network, self._graphs, self.layers = network, graphs, layers
-        chosen = [graphs[layer] for layer in layers.tolist()]
-        sizes = np.diff(network.node_offsets)[layers]
-        firsts = np.cumsum(sizes) - sizes
-        degree = np.concatenate([_degrees(graph) for graph in chosen])
-        actor = network.node_actor[ranges(network.node_offsets[layers], sizes)]
-        order = np.flatnonzero(degree)
-        order = order[np.argsort(actor[order], kind="stable")]
-        position = np.empty(len(degree), dtype=np.uint32)
-        position[order] = numbers(len(order))
-        edges = [
-            Edges(graph.source, graph.target, graph.weight, position[first:])
-            for graph, first in zip(chosen, firsts, strict=True)
-        ]
-        mx.progress()
-        rows = Rows.linking(len(order), edges)
-        mx.progress()
-        #: The network's position of each actor.
-        self.actors, counts = np.unique(actor[order], return_counts=True)
-        self.node_actor = numbers(len(counts)).repeat(counts)
-        self.arcs = arcs = Arcs(
-            np.append(0, np.cumsum(counts)).astype(np.uint32),
-            numbers(len(layers)).repeat(sizes)[order],
-            degree[order],
-            rows.starts,
-            self.node_actor[rows.column],
-            rows.value,
-        )
-        self.n_actors, self.n_layers = len(counts), len(layers)
-        self._flat: Rows | None = None
+    def __init__(self, network: mx.Multiplex, layers: mx.Ints, actors: mx.Ints, arcs: Arcs) -> None:
+        #: The network's position of each layer and actor.
+        self.layers, self.actors = layers, actors
+        self.network, self.arcs, self.n_actors, self.n_layers = network, arcs, len(actors), len(layers)
+        self.node_actor = numbers(len(actors)).repeat(np.diff(arcs.nodes))
         #: An actor with less than one edge's worth of ties pays that much less for its community to be named.
         self.mass = np.minimum(np.bincount(self.node_actor, arcs.degree), 1)
         #: Per layer: the number of nodes, the sum of their degrees, and the sum of the squares.
@@ -61,12 +38,49 @@ class Ties:
     def of(cls, network: mx.Multiplex) -> "Ties | None":
         """All layers that have a tie, if any has."""
         graphs = [_evidence(network.layer_graph(layer)) for layer in range(network.n_layers)]
-        layers = np.flatnonzero([graph.n_edges for graph in graphs])
-        return cls(network, dict(enumerate(graphs)), layers) if len(layers) else None
+        if not len(layers := np.flatnonzero([graph.n_edges for graph, _ in graphs])):
+            return None
+        degree = np.concatenate([degree for _, degree in graphs])
+        tied = np.flatnonzero(degree)
+        actors, actor = rank(network.node_actor.take(tied), network.n_actors)
+        by_actor = Members.of(actor.astype(np.uint32), len(actors))
+        order, position = tied.take(by_actor.rows), np.empty(len(degree), dtype=np.uint32)
+        position[order] = numbers(len(order))
+        edges = [
+            Edges(graph.source, graph.target, graph.weight, position[first:])
+            for (graph, _), first in zip(graphs, network.node_offsets, strict=False)
+        ]
+        starts, column, weight = Rows.linking(len(order), edges)
+        mx.progress()
+        layer = (
+            np.searchsorted(layers, np.arange(network.n_layers))
+            .astype(np.uint32)
+            .take(network.node_layer.take(order))
+        )
+        neighbour = blockwise(actor.take(by_actor.rows).astype(np.uint32).take, np.uint32, column)
+        return cls(
+            network,
+            layers,
+            actors,
+            Arcs(by_actor.starts, layer, degree.take(order), starts, neighbour, weight),
+        )
 
     def only(self, layers: mx.Ints) -> "Ties":
-        """The layers at these positions among ours."""
-        return self if len(layers) == self.n_layers else Ties(self.network, self._graphs, self.layers[layers])
+        """The layers at these increasing positions among ours."""
+        if len(layers) == self.n_layers:
+            return self
+        arcs, place = self.arcs, locate(layers, np.arange(self.n_layers))
+        nodes = np.flatnonzero((place >= 0).take(arcs.layer))
+        counts = np.bincount(self.node_actor.take(nodes), minlength=self.n_actors)
+        starts = _starts(arcs.starts.take(nodes + 1) - arcs.starts.take(nodes))
+        layer = place.astype(np.uint32).take(arcs.layer.take(nodes))
+        copy = Arcs(
+            _starts(counts[counts > 0]), layer, arcs.degree.take(nodes), starts,
+            np.empty(starts[-1], np.uint32), np.empty(starts[-1]),
+        )  # fmt: skip
+        mx.progress()
+        counting.copy_nodes(arcs, nodes.astype(np.uint32), _starts(counts > 0), copy)
+        return Ties(self.network, self.layers[layers], self.actors[counts > 0], copy)
 
     def per_layer(self, values: mx.Floats | Flags) -> mx.Floats:
         """The sum of a value per node."""
@@ -80,31 +94,26 @@ class Ties:
         floored: mx.Floats = np.maximum(length, 1e-9)
         return floored
 
-    @property
-    def flat(self) -> Rows:
-        """The ties between actors, summed over the layers."""
-        if self._flat is None:
-            mx.progress()
-            rows = Rows(self.arcs.starts, self.arcs.neighbour, self.arcs.weight)
-            self._flat = (
-                rows if self.n_layers == 1 else rows.added(self.node_actor, self.n_actors, self.n_actors)
-            )
-        return self._flat
-
-    def batches(self, count: int) -> Iterator[tuple[int, int]]:
+    def batches(self, count: int, arcs: int = _ARCS_PER_CALL) -> Iterator[tuple[int, int]]:
         """Ranges of `count` items that share all the arcs, each short enough to leave room for Ctrl-C."""
-        step = max(count * _ARCS_PER_CALL // len(self.arcs.weight), 1)
+        step = max(count * arcs // len(self.arcs.weight), 1)
         for first in range(0, count, step):
             mx.progress()
             yield first, min(first + step, count)
 
 
-def _evidence(layer: mx.Graph) -> mx.Graph:
-    """A layer with weights that count as evidence: their unit is immaterial, and no edge dominates."""
+def _starts(lengths: NDArray[Any]) -> Index:
+    starts = np.zeros(len(lengths) + 1, np.uint32)
+    np.cumsum(lengths, dtype=np.uint32, out=starts[1:])
+    return starts
+
+
+def _evidence(layer: mx.Graph) -> tuple[mx.Graph, mx.Floats]:
+    """A layer, and its degrees, with weights that count as evidence: their unit is immaterial, and no edge dominates."""
     mx.progress()
     graph = layer.without_loops()
     if not graph.n_edges:
-        return graph
+        return graph, _degrees(graph)
     if graph.directed or graph.weighted:
         # Scaled first, so that adding opposite arcs cannot overflow.
         scaled = np.maximum(graph.weight / graph.weight.max(), 1e-300)
@@ -117,9 +126,10 @@ def _evidence(layer: mx.Graph) -> mx.Graph:
     # Past the root of the volume, a hub runs out of partners, and the rate d(i) d(j) / 2m overstates its ties.
     degree = _degrees(graph)
     if degree.max() <= (cutoff := np.sqrt(degree.sum())):
-        return graph
+        return graph, degree
     factor = np.sqrt(cutoff / np.maximum(degree, cutoff))
-    return _weighted(graph, graph.weight * factor.take(graph.source) * factor.take(graph.target))
+    graph = _weighted(graph, graph.weight * factor.take(graph.source) * factor.take(graph.target))
+    return graph, _degrees(graph)
 
 
 def _effective(weight: mx.Floats) -> mx.Floats:

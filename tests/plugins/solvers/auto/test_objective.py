@@ -14,6 +14,7 @@ from mxframe_plugins.toolkit.description import kernels
 from mxframe_plugins.toolkit.description.cover import Cover
 from mxframe_plugins.toolkit.description.encoding import Encoding
 from mxframe_plugins.toolkit.description.ties import Ties
+from mxframe_plugins.toolkit.modularity.level import Members, numbers
 
 
 def test_cells_match_a_sum_over_all_pairs():
@@ -61,9 +62,9 @@ def test_moves_keep_the_counts_right():
     ties, label = Ties.of(net), np.random.default_rng(0).integers(2, size=150)
     label[truth.actor] += 2 * truth.community
     state = Encoding.of_labels(ties, label)
-    label, alone = state.labels.copy(), np.arange(151)
-    assert _sweep(state, label, alone, alone[:-1]) > 0
-    assert _sweep(state, label, *_communities(label)) > 0
+    label, alone = state.labels.copy(), Members(numbers(151), numbers(150))
+    assert _sweep(state, label, alone) > 0
+    assert _sweep(state, label, _communities(label)) > 0
     fresh, fields = Encoding.of_labels(ties, label), [kernels.OUTSIDE, kernels.CHANCE, kernels.CROWDING]
     assert state.cells[np.unique(label)] == pytest.approx(fresh.cells)
     assert state.layers[:, fields] == pytest.approx(fresh.layers[:, fields])

@@ -7,15 +7,18 @@ in another. Overlaps and layers' own communities then shorten the description by
 import math
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
-from scipy import sparse
 
 import mxframe as mx
-from mxframe.utils.arrays import ratio
+from mxframe.utils.arrays import marked, ratio
 from mxframe_plugins.solvers.auto.constants import MOST, SAMPLE, STANDARD_ERRORS
+from mxframe_plugins.toolkit.description import counting
 from mxframe_plugins.toolkit.description.encoding import Encoding
 from mxframe_plugins.toolkit.holdout.pairs import PairedTies
-from mxframe_plugins.toolkit.modularity.level import Rows
+
+#: Few enough for Ctrl-C, even if they are hubs.
+_TRIOS_PER_CALL = 500
 
 
 def rests_on_repeats(pillars: Encoding, ties: PairedTies) -> bool:
@@ -50,26 +53,23 @@ def dependence(state: Encoding, rng: Generator) -> float:
     at = np.searchsorted(ends, drawn, side="right")
     node, arc = np.flatnonzero(telling)[at], starts[at] + drawn - (ends - counts)[at]
     twin = _twins(state, node, arcs.weight[arc], rng)
-    by_node = _matrix(Rows(arcs.starts, arcs.neighbour, arcs.weight), ties.n_actors)
-    told = (ties.node_actor[twin] != arcs.neighbour[arc]) & (by_node[twin, arcs.neighbour[arc]] == 0)
+    far = arcs.neighbour[arc]
+    told = ties.node_actor[twin] != far
+    counting.flag_untied(arcs, twin.astype(np.uint32), far, told)
     if not told.any():
         return 0.0
-    near, other, far = ties.node_actor[node[told]], ties.node_actor[twin[told]], arcs.neighbour[arc[told]]
-    flat = _matrix(ties.flat, ties.n_actors)
-    mx.progress()
-    near_far, other_far, mutual, far_ties = flat[near, far], flat[other, far], flat[near, other], flat[far]
-
-    def common(actor: mx.Ints, to_far: mx.Floats, rival_to_far: mx.Floats) -> mx.Floats:
-        # The ties among the three are left out: they differ by the choice of the comparison.
-        own = flat[actor]
-        shared: mx.Floats = (far_ties * own).sum(axis=1) - mutual * rival_to_far
-        share: mx.Floats = shared / np.maximum(own.sum(axis=1) - to_far - mutual, 1e-9)
-        return share
-
-    lead = (common(near, near_far, other_far) - common(other, other_far, near_far)).round(9)
+    trios = np.column_stack([ties.node_actor[node], ties.node_actor[twin], far])[told]
+    sums, workspace = np.empty((len(trios), 2, 4)), np.zeros(ties.n_actors)
+    for first in range(0, len(trios), _TRIOS_PER_CALL):
+        mx.progress()
+        counting.compare(arcs, trios[first : first + _TRIOS_PER_CALL], workspace, sums[first:])
+    total, to_far, mutual, common = sums.T
+    # The ties among the three are left out: they differ by the choice of the comparison.
+    share = (common - mutual * to_far[::-1]) / np.maximum(total - to_far - mutual, 1e-9)
+    lead = (share[0] - share[1]).round(9)
     # Graded, since the sign alone is biased where the counts are small.
     votes = np.clip(lead * np.count_nonzero(lead) / max(np.abs(lead).sum(), 1e-9), -3, 3)
-    votes += np.sign(near_far - arcs.weight[arc[told]] - other_far)
+    votes += np.sign(to_far[0] - arcs.weight[arc[told]] - to_far[1])
     # A triangle takes part in several comparisons, the more so the more of the arcs were drawn.
     error = math.sqrt(np.square(votes).sum() * (1 + 3 * len(arc) / ends[-1])) / len(votes)
     return max(float(votes.mean()) - STANDARD_ERRORS * error, 0.0)
@@ -82,15 +82,13 @@ def _twins(state: Encoding, node: mx.Ints, less: mx.Floats, rng: Generator) -> m
     for column in cover.member.T:
         community = column[state.ties.node_actor]
         kind += cover.keys[community] * cover.active[community, arcs.layer]
+    kind = pd.factorize(kind)[0]
+    # In a large network, most kinds have none of these nodes.
+    alike = np.flatnonzero(marked(kind.take(node), len(kind)).take(kind))
     # One number orders the nodes by kind and then by degree, with ties in degree broken at random.
-    key = np.unique(kind, return_inverse=True)[1] * (2 * arcs.degree.max() + 4) + arcs.degree
-    shaken = key + rng.uniform(-0.5, 0.5, len(key))
+    key = kind * (2 * arcs.degree.max() + 4) + arcs.degree
+    shaken = key.take(alike) + rng.uniform(-0.5, 0.5, len(alike))
     order = np.argsort(shaken, kind="stable")
     at = np.searchsorted(shaken[order], key[node] - less + rng.uniform(-0.5, 0.5, len(node)))
-    twin = order[np.clip(at - rng.integers(2, size=len(node)), 0, len(key) - 1)]
+    twin = alike[order[np.clip(at - rng.integers(2, size=len(node)), 0, len(alike) - 1)]]
     return np.where(kind[twin] == kind[node], twin, node)
-
-
-def _matrix(rows: Rows, width: int) -> sparse.csr_array:
-    arrays = rows.value, rows.column.view(np.int32), rows.starts.view(np.int32)
-    return sparse.csr_array(arrays, shape=(len(rows.starts) - 1, width))

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 
 import mxframe as mx
 from mxframe.utils.arrays import ranges
-from mxframe_plugins.solvers.auto.blocks.cutting import Cut
+from mxframe_plugins.solvers.auto.blocks.cutting import cut
 from mxframe_plugins.solvers.auto.blocks.overlaps import move_memberships
 from mxframe_plugins.solvers.auto.constants import (
     LAYERS_CUT,
@@ -80,7 +80,7 @@ def _splits(state: Encoding, rng: Generator, layer: int | None = None) -> Propos
     """
     cover, living = state.cover, state.living
     affected = living if layer is None else living & (np.arange(state.ties.n_layers) == layer)
-    cut = Cut(state.ties, Cover(cover.member, affected), rng)
+    parts = cut(state.ties, Cover(cover.member, affected), rng)
     actor, community = cover.pairs
 
     def apply(chosen: mx.Ints) -> Cover:
@@ -90,11 +90,11 @@ def _splits(state: Encoding, rng: Generator, layer: int | None = None) -> Propos
         kept = np.bincount(membership, active[community[membership], where], len(actor)) > 0
         pairs = (
             np.append(actor[kept], actor[parted]),
-            np.append(community[kept], len(cover) + cut.part[parted]),
+            np.append(community[kept], len(cover) + parts.part[parted]),
         )
-        return Cover.of_pairs(len(cover.member), *pairs, np.vstack([active, affected[cut.whole]]))
+        return Cover.of_pairs(len(cover.member), *pairs, np.vstack([active, affected[parts.whole]]))
 
-    return cut.recovered() - RECOVERED_BY_CHANCE, apply
+    return parts.recovered - RECOVERED_BY_CHANCE, apply
 
 
 def _layer_splits(state: Encoding) -> Proposal:

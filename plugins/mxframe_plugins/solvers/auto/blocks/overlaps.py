@@ -59,8 +59,9 @@ def move_memberships(state: Encoding) -> Encoding:
     rate = (state.inside + 2) / (state.chance + 2 / usual)
     rates = kernels.Rates(cover.active, rate, state.volume.copy(), state.bulk, layers)
     classes = kernels.Classes(cover.keys, crowd, novelty)
+    workspace = kernels.Pulls.of(len(cover)), kernels.Choices.blank()
     changed = sum(
-        kernels.move_memberships(ties.arcs, ties.mass, member, first, stop, rates, classes)
+        kernels.move_memberships(ties.arcs, ties.mass, member, first, stop, rates, classes, *workspace)
         for first, stop in ties.batches(ties.n_actors)
     )
     return Encoding(ties, Cover(member, cover.active).living_on(cover.active)) if changed else state

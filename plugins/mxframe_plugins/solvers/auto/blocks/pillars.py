@@ -4,25 +4,26 @@ import numpy as np
 from numpy.random import Generator
 
 import mxframe as mx
-from mxframe_plugins.solvers.auto.blocks.cutting import Cut
+from mxframe_plugins.solvers.auto.blocks.cutting import cut
 from mxframe_plugins.solvers.auto.constants import MOST_ROUNDS, NEGLIGIBLE, RECOVERED_BY_CHANCE
 from mxframe_plugins.toolkit.description import kernels
 from mxframe_plugins.toolkit.description.cover import Cover
 from mxframe_plugins.toolkit.description.encoding import Encoding
 from mxframe_plugins.toolkit.description.ties import Ties
+from mxframe_plugins.toolkit.modularity.level import Members, numbers
 
 
 def best_partition(ties: Ties, rng: Generator, start: mx.Ints | None = None) -> Encoding:
     """The best pillars that the search meets, even if they save nothing. By default it starts from Louvain's."""
     if start is None:
-        start = Cut(ties, Cover.of_labels(np.zeros(ties.n_actors, dtype=np.int32), ties.n_layers), rng).part
+        start = cut(ties, Cover.of_labels(np.zeros(ties.n_actors, dtype=np.int32), ties.n_layers), rng).part
     best = settle(ties, start)
     for _ in range(MOST_ROUNDS):
-        cut = Cut(ties, best.cover, rng)
-        parted = (cut.recovered() > RECOVERED_BY_CHANCE).take(best.labels)
+        parts = cut(ties, best.cover, rng)
+        parted = (parts.recovered > RECOVERED_BY_CHANCE).take(best.labels)
         if parted.mean() <= NEGLIGIBLE:
             break
-        found = settle(ties, np.where(parted, len(best.cover) + cut.part, best.labels))
+        found = settle(ties, np.where(parted, len(best.cover) + parts.part, best.labels))
         gain = found.edges_saving - best.edges_saving
         if gain > 0:
             best = found
@@ -33,34 +34,36 @@ def best_partition(ties: Ties, rng: Generator, start: mx.Ints | None = None) -> 
 
 def settle(ties: Ties, label: mx.Ints, sweeps: int = MOST_ROUNDS) -> Encoding:
     """Move actors and whole communities by turns, until next to nothing moves."""
-    alone, few = np.arange(ties.n_actors + 1), NEGLIGIBLE * ties.n_actors
+    alone, few = Members(numbers(ties.n_actors + 1), numbers(ties.n_actors)), NEGLIGIBLE * ties.n_actors
     for _ in range(sweeps):
         state = Encoding.of_labels(ties, label)
         label = state.labels.copy()
-        moved = _sweep(state, label, alone, alone[:-1])
+        moved = _sweep(state, label, alone)
         if moved > few:
-            moved = _sweep(state, label, alone, alone[:-1])
-        while (merged := _sweep(state, label, *_communities(label))) > few:
+            moved = _sweep(state, label, alone)
+        while (merged := _sweep(state, label, _communities(label))) > few:
             moved += merged
         if moved <= few:
             break
     return Encoding.of_labels(ties, label)
 
 
-def _communities(label: mx.Ints) -> tuple[mx.Ints, mx.Ints]:
+def _communities(label: mx.Ints) -> Members:
     """The communities as pieces, smallest first."""
     sizes = np.bincount(label)
-    return np.append(0, np.cumsum(np.sort(sizes[sizes > 0]))), np.argsort(
-        sizes[label] * len(sizes) + label, kind="stable"
-    )
+    order = np.argsort(sizes, kind="stable")[np.count_nonzero(sizes == 0) :]
+    place = np.empty(len(sizes), np.uint32)
+    place[order] = numbers(len(order))
+    return Members.of(place.take(label), len(order))
 
 
-def _sweep(state: Encoding, label: mx.Ints, bounds: mx.Ints, actors: mx.Ints) -> int:
+def _sweep(state: Encoding, label: mx.Ints, members: Members) -> int:
     """Move each piece once. This changes `label`, and spends `state` on following it."""
     ties, count = state.ties, len(state.cover)
     size, mass = np.bincount(label, minlength=count), np.bincount(label, ties.mass, count).astype(np.float64)
     partition = kernels.Partition(label, size, mass, state.bulk, state.cells, state.layers)
+    pieces, pulls = kernels.Pieces.of(*members, ties.n_layers), kernels.Pulls.of(count)
     return sum(
-        kernels.move_pieces(ties.arcs, ties.mass, bounds, actors, first, stop, partition)
-        for first, stop in ties.batches(len(bounds) - 1)
+        kernels.move_pieces(ties.arcs, ties.mass, pieces, first, stop, partition, pulls)
+        for first, stop in ties.batches(len(members.starts) - 1)
     )
