@@ -18,8 +18,8 @@ SLIGHT = 0.1
 #: networks, where the mean score is level from 0.5 to 1.
 MODULARITY_POWER = 0.75
 
-#: Of the dependence between ties, from 0 to 2, overlaps and layers' own groups that are yet to be found cause
-#: less than this. Beyond it the search ends at once.
+#: Of the dependence between ties, from 0 to 2, overlaps that are yet to be found cause less than this. Beyond it
+#: the search ends, unless layers' own communities take it away.
 HOPELESS_DEPENDENCE = 0.5
 #: A change of less than this share of the actors, or of the saving, is not worth another round.
 NEGLIGIBLE = 0.002
@@ -27,7 +27,7 @@ NEGLIGIBLE = 0.002
 MOST_ROUNDS = 8
 #: The best cut of a community with no parts recovers up to this share of its cost, so such cuts are not tried.
 RECOVERED_BY_CHANCE = 0.8
-#: Layers drawn in each round, to cut communities in one layer alone. All of them would make a round quadratic.
-LAYERS_CUT = 3
+#: The layers that are looked at alone in one step. All of them would make it quadratic.
+FEW_LAYERS = 3
 #: The share that counts as most. It lies between a group with some turnover and a group beside its half.
 MOST = 0.75

@@ -52,11 +52,8 @@ class Ties:
         ]
         starts, column, weight = Rows.linking(len(order), edges)
         mx.progress()
-        layer = (
-            np.searchsorted(layers, np.arange(network.n_layers))
-            .astype(np.uint32)
-            .take(network.node_layer.take(order))
-        )
+        place = locate(layers, np.arange(network.n_layers)).astype(np.uint32)
+        layer = place.take(network.node_layer.take(order))
         neighbour = blockwise(actor.take(by_actor.rows).astype(np.uint32).take, np.uint32, column)
         return cls(
             network,
@@ -109,7 +106,7 @@ def _starts(lengths: NDArray[Any]) -> Index:
 
 
 def _evidence(layer: mx.Graph) -> tuple[mx.Graph, mx.Floats]:
-    """A layer, and its degrees, with weights that count as evidence: their unit is immaterial, and no edge dominates."""
+    """A layer with weights that count as evidence, and its degrees. Their unit is immaterial, and none dominates."""
     mx.progress()
     graph = layer.without_loops()
     if not graph.n_edges:

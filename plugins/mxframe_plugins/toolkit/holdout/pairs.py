@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 import mxframe as mx
-from mxframe.utils.arrays import run_starts
+from mxframe.utils.arrays import blockwise, run_starts
 from mxframe_plugins.toolkit.graphs.neighbours import union
 from mxframe_plugins.toolkit.modularity.kernels import Flags
 
@@ -42,7 +42,7 @@ class PairedTies(NamedTuple):
         if kept.all():
             return self
         rows = np.flatnonzero(kept)
-        return self._replace(**{name: getattr(self, name).take(rows) for name in self._fields[:5]})
+        return PairedTies(*(blockwise(column.take, column.dtype, rows) for column in self[:5]), *self[5:])
 
     def split(self, rng: Generator, share: float) -> Flags:
         """Flags the rows of a random share of the pairs."""

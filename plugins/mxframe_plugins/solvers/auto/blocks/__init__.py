@@ -8,8 +8,8 @@ from numpy.random import Generator
 import mxframe as mx
 from mxframe_plugins.solvers.auto.blocks.checking import dependence, rests_on_repeats
 from mxframe_plugins.solvers.auto.blocks.edits import variants
-from mxframe_plugins.solvers.auto.blocks.views import Fit, fit_pillars, with_views
-from mxframe_plugins.solvers.auto.constants import HOPELESS_DEPENDENCE
+from mxframe_plugins.solvers.auto.blocks.views import Fit, each_alone, fit_pillars, with_views
+from mxframe_plugins.solvers.auto.constants import HOPELESS_DEPENDENCE, SLIGHT
 from mxframe_plugins.toolkit.description.cover import Cover
 from mxframe_plugins.toolkit.description.encoding import Encoding
 from mxframe_plugins.toolkit.description.ties import Ties
@@ -24,7 +24,7 @@ def fit_blocks(ties: Ties, rng: Generator, check: PairedTies | None, start: mx.I
     if check and rests_on_repeats(fit.pillars, check):
         return None
     left = _left_over(fit, rng) if check else 0.0
-    if left > HOPELESS_DEPENDENCE:
+    if left > HOPELESS_DEPENDENCE and (ties.n_layers == 1 or dependence(each_alone(ties, rng), rng) > SLIGHT):
         return None
     if (best := with_views(fit, rng)) is not fit.best:
         fit = fit._replace(best=best)

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.random import Generator
 
 import mxframe as mx
-from mxframe.utils.arrays import marked, ratio
+from mxframe.utils.arrays import marked, ratio, run_starts
 from mxframe_plugins.solvers.auto.constants import MOST, SAMPLE, STANDARD_ERRORS
 from mxframe_plugins.toolkit.description import counting
 from mxframe_plugins.toolkit.description.encoding import Encoding
@@ -30,7 +30,7 @@ def rests_on_repeats(pillars: Encoding, ties: PairedTies) -> bool:
     # Inside real communities a pair is often tied twice, so repeats are measured between them.
     between = pillars.labels.take(ties.source) != pillars.labels.take(ties.target)
     between &= np.isin(ties.layer, pillars.ties.layers[pillars.relevant])
-    distinct = ratio(np.count_nonzero(ties.only(between).leads), np.count_nonzero(between), 1)
+    distinct = ratio(np.count_nonzero(run_starts(ties.pair[between])), np.count_nonzero(between), 1)
     return bool(distinct < MOST and saved * distinct < pillars.actors_length < saved)
 
 

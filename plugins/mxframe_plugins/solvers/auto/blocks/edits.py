@@ -16,7 +16,7 @@ from mxframe.utils.arrays import ranges
 from mxframe_plugins.solvers.auto.blocks.cutting import cut
 from mxframe_plugins.solvers.auto.blocks.overlaps import move_memberships
 from mxframe_plugins.solvers.auto.constants import (
-    LAYERS_CUT,
+    FEW_LAYERS,
     MOST,
     MOST_ROUNDS,
     NEGLIGIBLE,
@@ -34,7 +34,7 @@ def edit(state: Encoding, rng: Generator) -> Encoding:
     for _ in range(MOST_ROUNDS if len(state.cover) else 0):
         before = state
         state = _try(state, *_splits(state, rng))
-        for layer in rng.permutation(state.ties.n_layers)[:LAYERS_CUT].tolist():
+        for layer in rng.permutation(state.ties.n_layers)[:FEW_LAYERS].tolist():
             if (state.living[:, layer] & (state.living.sum(axis=1) > 1)).any():
                 state = _try(state, *_splits(state, rng, layer))
         state = _try(state, *_layer_splits(state))

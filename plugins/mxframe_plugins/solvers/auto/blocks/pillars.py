@@ -17,13 +17,15 @@ def best_partition(ties: Ties, rng: Generator, start: mx.Ints | None = None) -> 
     """The best pillars that the search meets, even if they save nothing. By default it starts from Louvain's."""
     if start is None:
         start = cut(ties, Cover.of_labels(np.zeros(ties.n_actors, dtype=np.int32), ties.n_layers), rng).part
+    else:
+        # A start is given for large networks, where modularity runs communities together.
+        start = _divided(ties, Cover.of_labels(start, ties.n_layers), rng)
     best = settle(ties, start)
     for _ in range(MOST_ROUNDS):
-        parts = cut(ties, best.cover, rng)
-        parted = (parts.recovered > RECOVERED_BY_CHANCE).take(best.labels)
-        if parted.mean() <= NEGLIGIBLE:
+        label = _divided(ties, best.cover, rng)
+        if np.mean(label != best.labels) <= NEGLIGIBLE:
             break
-        found = settle(ties, np.where(parted, len(best.cover) + parts.part, best.labels))
+        found = settle(ties, label)
         gain = found.edges_saving - best.edges_saving
         if gain > 0:
             best = found
@@ -32,13 +34,22 @@ def best_partition(ties: Ties, rng: Generator, start: mx.Ints | None = None) -> 
     return best
 
 
+def _divided(ties: Ties, pillars: Cover, rng: Generator) -> mx.Ints:
+    """The labels, with new ones for the parts of each community that has any."""
+    parts, label = cut(ties, pillars, rng), pillars.member[:, 0]
+    return np.where((parts.recovered > RECOVERED_BY_CHANCE).take(label), len(pillars) + parts.part, label)
+
+
 def settle(ties: Ties, label: mx.Ints, sweeps: int = MOST_ROUNDS) -> Encoding:
     """Move actors and whole communities by turns, until next to nothing moves."""
     alone, few = Members(numbers(ties.n_actors + 1), numbers(ties.n_actors)), NEGLIGIBLE * ties.n_actors
-    for _ in range(sweeps):
+    for at in range(sweeps):
         state = Encoding.of_labels(ties, label)
         label = state.labels.copy()
         moved = _sweep(state, label, alone)
+        if at and moved <= few:
+            # Nothing was left to merge in the last round.
+            break
         if moved > few:
             moved = _sweep(state, label, alone)
         while (merged := _sweep(state, label, _communities(label))) > few:

@@ -13,7 +13,7 @@ import mxframe as mx
 from mxframe_plugins.solvers.auto.blocks import edits
 from mxframe_plugins.solvers.auto.blocks.overlaps import loosen
 from mxframe_plugins.solvers.auto.blocks.pillars import best_partition, settle
-from mxframe_plugins.solvers.auto.constants import MOST_ROUNDS
+from mxframe_plugins.solvers.auto.constants import FEW_LAYERS, MOST_ROUNDS
 from mxframe_plugins.toolkit.budgets import map_jobs
 from mxframe_plugins.toolkit.description.cover import Cover
 from mxframe_plugins.toolkit.description.encoding import Encoding
@@ -38,6 +38,12 @@ def with_views(together: Fit, rng: Generator) -> Encoding:
 def fit_pillars(ties: Ties, rng: Generator, start: mx.Ints | None = None) -> Fit:
     pillars = best_partition(ties, rng, start)
     return Fit(loosen(pillars), pillars)
+
+
+def each_alone(ties: Ties, rng: Generator) -> Encoding:
+    """A few of the largest layers, each with communities of its own."""
+    few = ties.only(np.sort(np.argsort(-ties.volume, kind="stable")[:FEW_LAYERS]))
+    return _joined([fit_pillars(few.only(np.array([layer])), rng) for layer in range(few.n_layers)], few)
 
 
 def _arrange(together: Fit, alone: dict[int, Fit], rng: Generator, depth: int) -> list[Fit]:
