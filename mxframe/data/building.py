@@ -11,7 +11,7 @@ from mxframe.data import names
 from mxframe.data.repeats import Repeats, distinct_edges
 from mxframe.data.weights import parsed
 from mxframe.errors import DataError, OptionError
-from mxframe.utils.arrays import Ints, blockwise, ranks, sealed, unpack
+from mxframe.utils.arrays import Ints, blockwise, ranks, sealed
 
 Directed: TypeAlias = bool | names.Name | Iterable[names.Name]
 
@@ -98,7 +98,7 @@ def from_table(
         is_directed = _stated_directions(edges, stating, levels, layer_names)
     else:
         is_directed = _directions(layer_names, False if directed is None else directed)
-    keys, weights, notes = distinct_edges(
+    edge_source, edge_target, weights, notes = distinct_edges(
         tail_nodes,
         head_nodes,
         None if weight is None else parsed(edges[weight], lambda row: names.place(edges, row)),
@@ -106,7 +106,6 @@ def from_table(
         is_directed,
         repeats,
     )
-    edge_source, edge_target = unpack(keys)
     return {
         "actor_names": actor_names,
         "layer_names": layer_names,

@@ -99,7 +99,7 @@ def _factorized(columns: list[pd.Series]) -> tuple[pd.Index, list[Ints]]:
         # Read without a sign, a negative number is larger than any other.
         if (largest := max(each_column(lambda values: int(values.view(np.uint64).max()), numbers))) < 2**63:
             distinct, positions = ranks(numbers, largest + 1, np.int32)
-            return pd.Index(sealed(distinct.copy()), copy=False), [
+            return pd.Index(frozen(distinct, np.int64), np.int64, copy=False), [
                 sealed(codes.view()) for codes in positions
             ]
     if _share_names(columns):

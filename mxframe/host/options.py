@@ -6,6 +6,7 @@ import os
 import reprlib
 import sys
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -72,7 +73,7 @@ class _MismatchError(Exception):
     pass
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Field:
     """One option of one plugin. Calling it validates a value and returns its immutable form."""
 
@@ -104,6 +105,13 @@ class Field:
         return _in_words(self.type) + (f" ({' and '.join(bounds)})" if bounds else "")
 
     def __call__(self, value: Any) -> Any:
+        return self._checked_default if value is self.default else self._checked(value)
+
+    @cached_property
+    def _checked_default(self) -> Any:
+        return self._checked(self.default)
+
+    def _checked(self, value: Any) -> Any:
         for candidate in _readings(str(value)) if isinstance(value, Text) else [value]:
             try:
                 return self._fit(

@@ -58,3 +58,15 @@ def test_flattening_in_pieces_adds_up_each_pair(monkeypatch, directed):
     expected = np.zeros((70, 70))
     np.add.at(expected, (rows[:, 0], rows[:, 1]), rows[:, 3])
     assert mx.flatten(network) == mx.Graph.from_scipy((expected + expected.T) * (1 - np.eye(70)))
+
+
+@pytest.mark.parametrize("n_actors", [2**15 - 1, 2**15, 2**16 + 1])
+def test_repeats_are_merged_whether_or_not_their_keys_fit_in_32_bits(monkeypatch, n_actors):
+    monkeypatch.setattr(arrays, "_BLOCK", 2**12)
+    last, nodes = n_actors - 1, pd.DataFrame({"actor": range(n_actors), "layer": 0})
+    rows = [(last, last - 1, 0, 2.0), (last - 1, last, 0, 3.0), (last, 0, 0, 1.0), (last, 0, 0, 1.5)]
+    table = pd.DataFrame(rows, columns=["source", "target", "layer", "weight"])
+    weighted, plain = (mx.Multiplex.from_edges(table, nodes=nodes, weight=name) for name in ("weight", None))
+    assert weighted.to_frame().to_numpy().tolist() == [[0, last, 0, 2.5], [last - 1, last, 0, 5]]
+    assert plain.to_frame().to_numpy().tolist() == [[0, last, 0], [last - 1, last, 0]]
+    assert [note[:6] for note in weighted.notes] == ["1 repe", "1 pair"]
