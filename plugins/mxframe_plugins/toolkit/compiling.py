@@ -1,5 +1,6 @@
 """The decorators for compiled loops."""
 
+import gc
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
@@ -110,14 +111,20 @@ class _MendingCache(caching.FunctionCache):  # type: ignore[misc]
             return None
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
-    """Tells whoever watches the progress why the first run is slow. Loading from the cache is no event."""
+class _WhileCompiling(event.Listener):  # type: ignore[misc]
+    """Tells whoever watches the progress why the first run is slow. Loading from the cache is no event.
 
-    def on_start(self, _: object) -> None:
+    The garbage collector is paused meanwhile, since it would spend an eighth of the time on the compiler's objects.
+    """
+
+    def on_start(self, compiling: Any) -> None:
+        compiling.data["collecting"] = gc.isenabled()
+        gc.disable()
         mx.progress(doing="compiling")
 
-    def on_end(self, _: object) -> None:
-        pass
+    def on_end(self, compiling: Any) -> None:
+        if compiling.data.get("collecting"):
+            gc.enable()
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _WhileCompiling())

@@ -1,9 +1,13 @@
+import gc
 import runpy
 import subprocess
 import sys
 
 import numba
 import pytest
+
+import mxframe as mx
+from mxframe_plugins.toolkit.compiling import inlined
 
 
 @pytest.mark.parametrize("suffix", ["nbi", "nbc"])
@@ -31,3 +35,16 @@ def test_the_toolkit_loads_numba_only_for_the_names_that_need_it():
         "import sys; from mxframe_plugins.toolkit import Budget; print({'numba', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("collecting", [True, False])
+def test_an_interrupted_compilation_leaves_the_garbage_collector_as_it_was(collecting, request):
+    def interrupt(_):
+        assert not gc.isenabled()
+        raise KeyboardInterrupt
+
+    request.addfinalizer(gc.enable)
+    (gc.enable if collecting else gc.disable)()
+    with mx.watch(interrupt), pytest.raises(KeyboardInterrupt):
+        inlined(lambda x: x).compile((numba.int64,))
+    assert gc.isenabled() == collecting

@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mxframe_plugins.toolkit.compiling import kernel
+from mxframe_plugins.toolkit.compiling import either, lean_kernel
 
 Index: TypeAlias = NDArray[np.uint32]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -16,13 +16,17 @@ ARCS_PER_CALL = 8_000_000
 UNITS_IN_CACHE, ARCS_IN_CACHE = 60_000, 500_000
 
 
-@kernel
 def renumber(label: Index, bound: int) -> int:
     """Rename labels below `bound` to 0, 1, ... in order of appearance, and return how many there are."""
-    number, count = np.zeros(bound, np.uint32), 0
-    for u in range(len(label)):
-        if number[label[u]] == 0:
-            count += 1
-            number[label[u]] = count
-        label[u] = number[label[u]] - 1
+    return _renumber(label, np.zeros(bound, np.uint32))
+
+
+@lean_kernel
+def _renumber(label: Index, number: Index) -> int:
+    count = 0
+    for unit in range(len(label)):
+        old = label[unit]
+        count += number[old] == 0
+        number[old] = either(number[old] == 0, np.uint32(count), number[old])
+        label[unit] = number[old] - 1
     return count

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+import mxframe as mx
 from mxframe_plugins.toolkit.compiling import either, indicator, inlined, lean_kernel, prefetch
-from mxframe_plugins.toolkit.modularity.kernels import ARCS_IN_CACHE, UNITS_IN_CACHE, Index
+from mxframe_plugins.toolkit.modularity.kernels import Index
 from mxframe_plugins.toolkit.modularity.level import Level, Rows
 from mxframe_plugins.toolkit.modularity.workspaces import (
     ROOM,
@@ -42,19 +43,17 @@ def visit_units(*flat: Any) -> tuple[int, int, int]:
     The arguments are flat since, on a small level, passing named tuples from Python costs more than the visit.
     """
     level = Level(Rows(flat[0], flat[1], flat[2]), Rows(flat[3], flat[4], flat[5]), flat[6], flat[7])
-    partition = Partition(flat[8], flat[9], flat[10], flat[11], flat[12], flat[13])
-    queue, candidates = (
-        Queue(flat[14], flat[15], flat[16], flat[17]),
-        Candidates(flat[18], flat[19], flat[20]),
-    )
-    within, wishes, queueing, arcs = flat[21:]
+    partition = Partition(flat[8], flat[9], flat[10], flat[11], flat[12], flat[13], flat[14], flat[15])
+    queue = Queue(flat[16], flat[17], flat[18], flat[19])
+    candidates = Candidates(flat[20], flat[21], flat[22])
+    within, wishes, queueing, arcs = flat[23:]
     head, length, moves = queue.head, queue.length, 0
     while True:
         if partition.counts[ROOM] <= 0:
             _take_stock(level, partition)
         if not length or arcs <= 0:
             return head, length, moves
-        if length > 2 * _AHEAD:
+        if partition.large and length > 2 * _AHEAD and head + 2 * _AHEAD < len(queue.units):
             _fetch(level, partition, queue.units, head)
         at, unit = head, queue.units[head]
         head, length = head + 1 if head + 1 < len(queue.units) else 0, length - 1
@@ -84,11 +83,11 @@ def grant_wishes(
     length, moves = queue.length, 0
     for at in range(len(units)):
         unit, wish, own = units[at], wishes[at], partition.label[units[at]]
-        if not blind:
+        if partition.large and not blind and at + 2 * _AHEAD < len(units):
             _fetch(level, partition, units, at)
         if at + 1 < len(units):
             prefetch(partition.size, wishes[at + 1])
-            _fetch_totals(level, partition, wishes[at + 1])
+            _fetch_totals(partition.totals, len(level.coefficient), wishes[at + 1])
         if partition.size[wish] == 0:
             wish = partition.unused[partition.counts[UNUSED] - 1] if partition.size[own] > 1 else own
         if wish != own and (blind or _gains(level, partition, unit, wish)):
@@ -111,44 +110,34 @@ def _gains(level: Level, partition: Partition, unit: Any, community: Any) -> Any
     for arc in range(starts[unit], starts[unit + 1]):
         lost += weight[arc] * indicator(partition.label[neighbour[arc]] == own)
         won += weight[arc] * indicator(partition.label[neighbour[arc]] == community)
-    here, there = (
-        _expected(level, partition, unit, own, 1.0),
-        _expected(level, partition, unit, community, 0.0),
-    )
+    here = _expected(level, partition, unit, own, 1.0)
+    there = _expected(level, partition, unit, community, 0.0)
     return won - there - lost + here > _TOLERANCE * (abs(lost) + abs(here) + abs(there))
-
-
-@inlined
-def _outgrows_cache(level: Level) -> bool:
-    return len(level.ties.starts) > UNITS_IN_CACHE and len(level.ties.column) > ARCS_IN_CACHE
 
 
 @inlined
 def _fetch(level: Level, partition: Partition, units: Index, at: int) -> None:
     """Ask for the memory of the units after `at` in three stages, each of which tells where the next one is."""
-    if at + 2 * _AHEAD >= len(units) or not _outgrows_cache(level):
-        return
     following, soon, later = units[at + 1], units[at + _AHEAD], units[at + 2 * _AHEAD]
     starts, neighbour, weight = level.ties
     prefetch(starts, later)
     prefetch(level.strengths.starts, later)
     prefetch(partition.label, later)
-    for step in range(3):
-        prefetch(neighbour, starts[soon] + 16 * step)
-        prefetch(weight, starts[soon] + 16 * step)
-        prefetch(weight, starts[soon] + 16 * step + 8)
+    for offset in range(0, 48, 8):
+        prefetch(neighbour, starts[soon] + offset)
+        prefetch(weight, starts[soon] + offset)
     prefetch(level.strengths.column, level.strengths.starts[soon])
     prefetch(level.strengths.value, level.strengths.starts[soon])
     prefetch(partition.size, partition.label[following])
-    _fetch_totals(level, partition, partition.label[following])
+    _fetch_totals(partition.totals, len(level.coefficient), partition.label[following])
     for arc in range(starts[following], starts[following + 1]):
         prefetch(partition.label, neighbour[arc])
 
 
 @inlined
-def _fetch_totals(level: Level, partition: Partition, community: Any) -> None:
-    prefetch(partition.totals, community * len(level.coefficient))
-    prefetch(partition.totals, (community + 1) * len(level.coefficient) - 1)
+def _fetch_totals(totals: mx.Floats, width: int, community: Any) -> None:
+    prefetch(totals, community * width)
+    prefetch(totals, (community + 1) * width - 1)
 
 
 @inlined
@@ -187,17 +176,17 @@ def _choose(
     if outside <= to_beat and not signed:
         return best, to_beat - outside
     communities, ties, pull = candidates
-    if _outgrows_cache(level):
+    if partition.large:
         for step in range(count):
             prefetch(pull, communities[step])
-            _fetch_totals(level, partition, communities[step])
+            _fetch_totals(partition.totals, len(level.coefficient), communities[step])
     for step in range(count):
         pull[communities[step]] += ties[step]
-    plain, factor, second = _is_plain(level), 0.0, 0.0
+    plain, factor, second = partition.plain, 0.0, 0.0
     if plain:
         factor = level.coefficient[0] * level.strengths.value[unit] * (1 + _TOLERANCE)
     elif signed:
-        count = np.uint32(_add_strangers(partition, candidates, within, unit, _signed(count)))
+        count = np.uint32(_add_strangers(partition.label, communities, within, unit, _signed(count)))
     elif count:
         _strongest_first(candidates, count)
     for step in range(count):
@@ -219,23 +208,14 @@ def _choose(
 
 
 @inlined
-def _is_plain(level: Level) -> bool:
-    """Whether nothing is signed and each unit has one strength, so that `totals` is by community alone."""
-    one_each = (len(level.coefficient) == 1) & (len(level.strengths.value) == len(level.ties.starts) - 1)
-    return one_each & (not level.signed)
-
-
-@inlined
 def _strongest_first(candidates: Candidates, count: Any) -> None:
     """Put first the community that pulls most, since it mostly rules out the rest."""
     communities, _, pull = candidates
     strongest, first = 0.0, np.uint32(0)
     for step in range(count):
         total = pull[communities[step]]
-        first, strongest = (
-            either(total > strongest, np.uint32(step), first),
-            total if total > strongest else strongest,
-        )
+        first = either(total > strongest, np.uint32(step), first)
+        strongest = total if total > strongest else strongest
     communities[0], communities[first] = communities[first], communities[0]
 
 
@@ -256,14 +236,14 @@ def _gather(
 
 
 @inlined
-def _add_strangers(partition: Partition, candidates: Candidates, within: Index, unit: Any, count: int) -> int:
+def _add_strangers(label: Index, communities: Index, within: Index, unit: Any, count: int) -> int:
     """A null model that attracts draws together units that no tie joins, so a spread of others is tried too."""
-    n = len(partition.label)
+    n = len(label)
     for step in range(n if n < STRANGERS else STRANGERS):
         stranger = (unit + step * (n // STRANGERS + (n < STRANGERS))) % n
-        candidates.communities[count] = partition.label[stranger]
+        communities[count] = label[stranger]
         allowed = len(within) == 0 or within[stranger] == within[unit]
-        count += allowed and partition.label[stranger] != partition.label[unit]
+        count += allowed and label[stranger] != label[unit]
     return count
 
 
@@ -271,7 +251,7 @@ def _add_strangers(partition: Partition, candidates: Candidates, within: Index, 
 def _expected(level: Level, partition: Partition, unit: Any, community: Any, member: float) -> Any:
     """The ties that the null model expects between a unit and the others in a community. `member` is 1 or 0."""
     starts, channel, strength = level.strengths
-    if _is_plain(level):
+    if partition.plain:
         return level.coefficient[0] * strength[unit] * (partition.totals[community] - member * strength[unit])
     expected = 0.0
     for entry in range(starts[unit], starts[unit + 1]):
@@ -287,7 +267,7 @@ def _expected(level: Level, partition: Partition, unit: Any, community: Any, mem
 def _count(level: Level, partition: Partition, unit: Any, community: Any, sign: float) -> None:
     """Add a unit's strengths to a community's, or take them away."""
     starts, channel, strength = level.strengths
-    if _is_plain(level):
+    if partition.plain:
         partition.totals[community] += sign * strength[unit]
         return
     for entry in range(starts[unit], starts[unit + 1]):
@@ -329,18 +309,17 @@ def _queue_neighbours(
     level: Level, partition: Partition, queue: Queue, unit: Any, left: Any, head: int, length: int
 ) -> int:
     """Queue the neighbours that a move may have unsettled, and return the queue's length."""
-    n, joined = len(queue.units), partition.label[unit]
+    ties, label = level.ties, partition.label
+    n, joined = len(queue.units), label[unit]
     tail = head + length if head + length < n else head + length - n
-    if _outgrows_cache(level):
-        for arc in range(level.ties.starts[unit], level.ties.starts[unit + 1]):
-            prefetch(queue.slack, level.ties.column[arc])
-    for arc in range(level.ties.starts[unit], level.ties.starts[unit + 1]):
-        other = level.ties.column[arc]
+    if partition.large:
+        for arc in range(ties.starts[unit], ties.starts[unit + 1]):
+            prefetch(queue.slack, ties.column[arc])
+    for arc in range(ties.starts[unit], ties.starts[unit + 1]):
+        other = ties.column[arc]
         # The tie may go to the neighbour's second best, and counts twice if its own community loses it too.
-        before, community = queue.slack[other], partition.label[other]
-        after = before - abs(level.ties.value[arc]) * (
-            (community != joined) + (community == left) + level.signed
-        )
+        before, community = queue.slack[other], label[other]
+        after = before - abs(ties.value[arc]) * ((community != joined) + (community == left) + level.signed)
         wanted = (before >= 0) & (after < 0)
         # The ring is never full here, so the slot at its tail is free to be written in vain.
         queue.units[tail], queue.slack[other] = other, after
@@ -382,7 +361,9 @@ def visit_strands(
                 place = cut.reached[step]
                 unit, cut.staying[place] = cut.unit[place], cut.moving[place]
                 _relabel(level, partition, unit, np.uint32(target))
-                length = _queue_strands(level, partition, queue, strands.strand, unit, head, length)
+                length = _queue_strands(
+                    level.ties, partition.label, queue, strands.strand, unit, head, length
+                )
         for offer in range(n_offers):
             offers.promise[offers.community[offer]] = 0.0
     return head, length
@@ -394,7 +375,7 @@ def _survey(
 ) -> tuple[int, int, int, int]:
     """List a strand's units, offers and arcs. Returns their numbers, and that of the ties read."""
     starts, neighbour, weight = level.ties
-    n_places, n_offers, n_arcs, read = 0, 0, 2, 0
+    n_places, n_offers, n_arcs, read = _signed(0), 0, _signed(2), 0
     for member in range(strands.members.starts[strand], strands.members.starts[strand + 1]):
         place, unit = n_places, strands.members.rows[member]
         cut.unit[place], cut.place[unit], cut.first[place] = unit, place, 0
@@ -522,12 +503,12 @@ def _push(cut: Cut, root: int, loser: int) -> None:
 
 @inlined
 def _queue_strands(
-    level: Level, partition: Partition, queue: Queue, strand: Index, unit: Any, head: int, length: int
+    ties: Rows, label: Index, queue: Queue, strand: Index, unit: Any, head: int, length: int
 ) -> int:
     """Queue the strands that a unit's move may have unsettled, and return the queue's length."""
-    for arc in range(level.ties.starts[unit], level.ties.starts[unit + 1]):
-        other = level.ties.column[arc]
-        unsettled = (partition.label[other] != partition.label[unit]) == (level.ties.value[arc] > 0)
+    for arc in range(ties.starts[unit], ties.starts[unit + 1]):
+        other = ties.column[arc]
+        unsettled = (label[other] != label[unit]) == (ties.value[arc] > 0)
         if unsettled and queue.slack[strand[other]] >= 0:
             queue.units[(head + length) % len(queue.units)], queue.slack[strand[other]] = strand[other], -1.0
             length += 1

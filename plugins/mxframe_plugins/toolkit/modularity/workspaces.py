@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import mxframe as mx
-from mxframe_plugins.toolkit.modularity.kernels import Flags, Index
+from mxframe_plugins.toolkit.modularity.kernels import ARCS_IN_CACHE, UNITS_IN_CACHE, Flags, Index
 from mxframe_plugins.toolkit.modularity.level import Level, Members
 
 UNUSED, ROOM = 0, 1
@@ -24,6 +24,10 @@ class Partition(NamedTuple):
     keys: NDArray[np.uint64]
     #: At `UNUSED` the height of the stack, and at `ROOM` how many strengths may move before all is counted afresh.
     counts: mx.Ints
+    #: Whether nothing is signed and each unit has one strength, so that `totals` is by community alone.
+    plain: bool
+    #: Whether the level outgrows the cache.
+    large: bool
 
     @classmethod
     def blank(cls, level: Level, label: Index) -> "Partition":
@@ -34,7 +38,9 @@ class Partition(NamedTuple):
         if slots > 8 * n_strengths + len(level.ties.column) + 2 * n:
             slots = n_keys = 1 << (3 * n_strengths + len(level.coefficient)).bit_length()
         size, unused, keys = np.empty(n, np.uint32), np.empty(n, np.uint32), np.empty(n_keys, np.uint64)
-        return cls(label, size, unused, np.empty(slots), keys, np.zeros(2, np.int64))
+        plain = len(level.coefficient) == 1 and n_strengths == n and not level.signed
+        large = n > UNITS_IN_CACHE and len(level.ties.column) > ARCS_IN_CACHE
+        return cls(label, size, unused, np.empty(slots), keys, np.zeros(2, np.int64), plain, large)
 
 
 class Queue(NamedTuple):
