@@ -180,6 +180,29 @@ def run_starts(values: NDArray[Any]) -> NDArray[np.bool_]:
 
 def totals(keys: Ints, weights: Floats | None = None) -> tuple[Ints, Floats]:
     """The distinct keys in order, with their summed weights or counts, whatever the input order."""
+    if weights is None or len(keys) <= 8 * _BLOCK:
+        return _totals(keys, weights)
+    # Sorting all at once would outgrow the cache and keep Ctrl-C waiting, so each range of keys is taken alone.
+    least, most = int(keys.min()), int(keys.max())
+    shift = max((most - least).bit_length() - 7, 0)
+    count = (most >> shift) - (least >> shift) + 1
+
+    def dealt(start: int) -> list[list[NDArray[Any]]]:
+        rows = slice(start, start + 4 * _BLOCK)
+        bucket = ((keys[rows] >> shift) - (least >> shift)).astype(np.uint8)
+        order, cuts = np.argsort(bucket, kind="stable"), np.cumsum(np.bincount(bucket, minlength=count))[:-1]
+        return [np.split(column[rows].take(order), cuts) for column in (keys, weights)]
+
+    blocks = share_out(dealt, range(0, len(keys), 4 * _BLOCK))
+    ranged = share_out(
+        lambda at: _totals(*(np.concatenate([block[column][at] for block in blocks]) for column in (0, 1))),
+        range(count),
+    )
+    distinct, summed = map(np.concatenate, zip(*ranged, strict=True))
+    return distinct, summed
+
+
+def _totals(keys: Ints, weights: Floats | None) -> tuple[Ints, Floats]:
     if weights is None:
         sort_keys(keys := keys.copy())
     else:

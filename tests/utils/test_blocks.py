@@ -70,3 +70,14 @@ def test_repeats_are_merged_whether_or_not_their_keys_fit_in_32_bits(monkeypatch
     assert weighted.to_frame().to_numpy().tolist() == [[0, last, 0, 2.5], [last - 1, last, 0, 5]]
     assert plain.to_frame().to_numpy().tolist() == [[0, last, 0], [last - 1, last, 0]]
     assert [note[:6] for note in weighted.notes] == ["1 repe", "1 pair"]
+
+
+@pytest.mark.parametrize("spread", [0, 1, 7, 2**55])
+def test_weights_add_up_by_key_in_any_order(spread):
+    rng = np.random.default_rng(4)
+    keys, weights, order = rng.integers(-90, 200, 900) * spread, rng.random(900), rng.permutation(900)
+    expected = pd.Series(weights).groupby(keys).sum()
+    distinct, summed = arrays.totals(keys, weights)
+    assert distinct.tolist() == expected.index.tolist()
+    assert summed == pytest.approx(expected.to_numpy())
+    assert arrays.totals(keys[order], weights[order])[1].tolist() == summed.tolist()
