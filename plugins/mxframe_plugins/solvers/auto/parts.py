@@ -4,15 +4,16 @@ from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 import mxframe as mx
+from mxframe.utils.arrays import rank
 from mxframe_plugins.solvers.auto.constants import FEWEST_PAIRS, REPEATS, SAMPLE, STANDARD_ERRORS
 from mxframe_plugins.solvers.auto.judging import Judge
 from mxframe_plugins.solvers.auto.scales import Ladder, Scale
+from mxframe_plugins.toolkit.compiling import lean_kernel
 from mxframe_plugins.toolkit.holdout.pairs import PairedTies
-from mxframe_plugins.toolkit.modularity.kernels import Flags
+from mxframe_plugins.toolkit.modularity.kernels import Flags, Index
+from mxframe_plugins.toolkit.modularity.level import constant, numbers
 
 
 class Part:
@@ -69,12 +70,10 @@ class Components:
     """The connected components of the summed layers, numbered from the one with the most tied pairs."""
 
     def __init__(self, ties: PairedTies, rng: Generator) -> None:
-        self._ties, self._rng, leads = ties, rng, ties.leads
-        ends, shape = (ties.source[leads], ties.target[leads]), (ties.n_vertices,) * 2
-        count, label = connected_components(
-            sparse.csr_array((np.ones(len(ends[0]), dtype=np.int8), ends), shape=shape), directed=False
-        )
-        sizes = np.bincount(label.take(ends[0]), minlength=count)
+        self._ties, self._rng, root = ties, rng, numbers(ties.n_vertices)
+        _connect(constant(ties.source), constant(ties.target), root)
+        roots, label = rank(root.view(np.int32), ties.n_vertices)
+        sizes = np.bincount(label.take(ties.source[ties.leads]), minlength=len(roots))
         order = np.argsort(-sizes, kind="stable")
         #: The number of tied pairs in each.
         self.sizes = sizes[order][: np.count_nonzero(sizes)]
@@ -87,7 +86,9 @@ class Components:
         return np.flatnonzero(self.sizes >= min(FEWEST_PAIRS, self.sizes[0] / 2))
 
     def part(self, components: mx.Ints) -> Part:
-        return Part(self._ties.only(np.isin(self.label, components).take(self._ties.source)), self._rng)
+        chosen = np.isin(self.label, components)
+        whole = (chosen | (self.label < 0)).all()
+        return Part(self._ties if whole else self._ties.only(chosen.take(self._ties.source)), self._rng)
 
     def worth_searching(self) -> list[mx.Ints]:
         """Those near the largest, and those whose own groups predict held-out pairs: a few alone, the rest as one."""
@@ -100,3 +101,17 @@ class Components:
             )
             chosen = np.append(chosen, np.flatnonzero(Judge(pairs, self._rng).alone > STANDARD_ERRORS))
         return np.split(chosen, range(1, min(len(chosen), REPEATS)))
+
+
+@lean_kernel
+def _connect(source: Index, target: Index, root: Index) -> None:
+    """Point each vertex to the lowest one in its component. SciPy's search is deaf to Ctrl-C for ten times as long."""
+    for tie in range(len(source)):
+        one, other = source[tie], target[tie]
+        while root[one] != root[other]:
+            if root[one] < root[other]:
+                one, other = other, one
+            # Rem's method: the path with the higher parent is spliced into the other.
+            root[one], one = root[other], root[one]
+    for vertex in range(len(root)):
+        root[vertex] = root[root[vertex]]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 import mxframe as mx
-from mxframe.utils.arrays import rank, ratio
+from mxframe.utils.arrays import ranks, ratio
 from mxframe_plugins.toolkit.holdout.pairs import PairedTies
 
 
@@ -33,8 +33,9 @@ def predict(held: PairedTies, label: mx.Ints) -> Prediction:
         for values in (size, size * (first == second), size**2, size**2 * size)
     )
     bound = int(label.max(initial=0)) + 1
-    cells, cell = rank(np.concatenate([kind * bound + first, kind * bound + second]), n_kinds * bound)
-    volumes = np.bincount(cells // bound, np.bincount(cell, np.tile(size, 2)) ** 2, n_kinds)
+    cells, ends = ranks([kind * bound + first, kind * bound + second], n_kinds * bound)
+    volume = np.add(*(np.bincount(cell, size, len(cells)) for cell in ends))
+    volumes = np.bincount(cells // bound, volume**2, n_kinds)
     # The chance that two different ends of ties lie in one community.
     chance = ratio(volumes - 2 * squares, 4 * total**2 - 2 * squares).clip(0, 1)
     spread = chance * (1 - chance)
@@ -47,9 +48,8 @@ def predict(held: PairedTies, label: mx.Ints) -> Prediction:
     room = by_layer(np.where(is_negative, chance, 1 - chance) * total)
     variance = by_layer(spread * squares)
     # A pair's ties fall inside or outside together, so they are one observation.
-    pair_spread, pair_size = (
-        np.bincount(held.pair, values) for values in (size * np.sqrt(spread).take(kind), size)
-    )
+    pair = np.cumsum(held.leads) - 1
+    pair_spread, pair_size = (np.bincount(pair, values) for values in (size * np.sqrt(spread).take(kind), size))
     typical = ratio((pair_size**2 * pair_size).sum(), np.square(pair_size).sum())
     return Prediction(
         excess,
