@@ -137,13 +137,22 @@ class Rows(NamedTuple):
         before = np.append(0, np.bincount(group, np.diff(self.starts), n_groups).cumsum()).astype(np.int64)
         cuts = [*np.searchsorted(before, np.arange(n_pieces) * n_arcs // n_pieces).tolist(), n_groups]
         pieces = [(first, stop, int(before[stop] - before[first])) for first, stop in pairwise(cuts)]
-        return Rows._stacked(share_out(add, pieces))
+        return Rows._stacked(dict(enumerate(share_out(add, pieces))))
 
     @classmethod
-    def _stacked(cls, parts: Sequence["Rows"]) -> "Rows":
-        starts, columns, values = zip(*parts, strict=True)
-        lengths = np.concatenate([starts[0][:1], *map(np.diff, starts)])
-        return cls(lengths.cumsum(dtype=np.uint32), *share_out(np.concatenate, [columns, values]))
+    def _stacked(cls, parts: dict[int, "Rows"]) -> "Rows":
+        """The parts 0, 1, ... below each other. Each is let go once it is copied, so that memory holds it once."""
+        lengths = [np.diff(part.starts) for part in parts.values()]
+        starts = np.concatenate([numbers(1), *lengths]).cumsum(dtype=np.uint32)
+        cuts = np.cumsum([0, *(len(part.column) for part in parts.values())])
+        rows = cls(starts, np.empty(cuts[-1], np.uint32), np.empty(cuts[-1]))
+
+        def copy(at: int) -> None:
+            mx.progress()
+            _, rows.column[cuts[at] : cuts[at + 1]], rows.value[cuts[at] : cuts[at + 1]] = parts.pop(at)
+
+        share_out(copy, list(parts))
+        return rows
 
 
 class Members(NamedTuple):
