@@ -99,9 +99,8 @@ def _factorized(columns: list[pd.Series]) -> tuple[pd.Index, list[Ints]]:
         # Read without a sign, a negative number is larger than any other.
         if (largest := max(each_column(lambda values: int(values.view(np.uint64).max()), numbers))) < 2**63:
             distinct, positions = ranks(numbers, largest + 1, np.int32)
-            return pd.Index(frozen(distinct, np.int64), np.int64, copy=False), [
-                sealed(codes.view()) for codes in positions
-            ]
+            index = pd.Index(frozen(distinct, np.int64), np.int64, copy=False)
+            return index, [sealed(codes.view()) for codes in positions]
     if _share_names(columns):
         codes = [sealed(column.array.codes.astype(np.int32, copy=False).view()) for column in columns]
         return columns[0].dtype.categories.rename(None), codes

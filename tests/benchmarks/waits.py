@@ -3,7 +3,8 @@
 python tests/benchmarks/waits.py detect edges.csv -o found.csv
 
 The main thread hears a signal only between Python's steps, so a timer keeps sending it a harmless one. It then waits
-for each worker thread to end its task or report progress, so the time between those moments counts too.
+for each worker thread to end its task or report progress, so the time between those moments counts too. A thread that
+only waits for a study's worker process is listed as well, though Ctrl-C ends that process at once.
 """
 
 import signal
@@ -15,19 +16,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from mxframe.cli import run
-from mxframe.utils import progress
+from mxframe.utils import progress, threads
 
 START, TICK = time.perf_counter(), 0.02
 waits, last_heard = [], threading.local()
 
 
-def heard(frame):
+def heard(frame, otherwise="a step outside mxframe"):
     now = time.perf_counter()
     before, last_heard.at = getattr(last_heard, "at", now), now
     if now - before > 5 * TICK:
         ours = [each for each in traceback.extract_stack(frame) if "mxframe" in each.filename]
         place = " > ".join(f"{Path(each.filename).name}:{each.lineno}" for each in ours[-4:])
-        waits.append((now - before, before - START, place or frame.f_locals.get("names", "")))
+        waits.append((now - before, before - START, place or otherwise))
 
 
 class Listening:
@@ -43,21 +44,17 @@ class Listening:
 
 
 def submit(pool, *call, plain=ThreadPoolExecutor.submit):
-    names = " ".join(getattr(each, "__qualname__", "") for each in call)
-
-    def task(names=names):
+    def task():
         last_heard.at = time.perf_counter()
         result = call[0](*call[1:])
-        heard(sys._getframe())
+        heard(sys._getframe(), f"the end of {getattr(call[min(1, len(call) - 1)], '__qualname__', 'a task')}")
         return result
 
     return plain(pool, task)
 
 
 if __name__ == "__main__":
-    import mxframe.utils.threads  # noqa: F401  It must hold the real variable.
-
-    progress.stopping, ThreadPoolExecutor.submit = Listening(progress.stopping), submit
+    progress.stopping, ThreadPoolExecutor.submit = Listening(threads.stopping), submit
     signal.signal(signal.SIGALRM, lambda _, frame: heard(frame))
     signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
     status = run()

@@ -49,7 +49,9 @@ def predict(held: PairedTies, label: mx.Ints) -> Prediction:
     variance = by_layer(spread * squares)
     # A pair's ties fall inside or outside together, so they are one observation.
     pair = np.cumsum(held.leads) - 1
-    pair_spread, pair_size = (np.bincount(pair, values) for values in (size * np.sqrt(spread).take(kind), size))
+    pair_spread, pair_size = (
+        np.bincount(pair, values) for values in (size * np.sqrt(spread).take(kind), size)
+    )
     typical = ratio((pair_size**2 * pair_size).sum(), np.square(pair_size).sum())
     return Prediction(
         excess,
