@@ -53,11 +53,15 @@ class Halves:
             return label.view(np.int32)
 
         labels = map_levels(extended, self._within, self._rng)
-        agreements = [agreement(*both, self._n) for both in zip(labels[::2], labels[1::2], strict=True)]
+        # Only fellows within a half count. A tie between the halves placed both its ends, and would confirm itself.
+        agreements = [
+            agreement(2 * first + members, 2 * second + members, self._n / 2)
+            for first, second, (members, _) in zip(labels[::2], labels[1::2], self._others[::2], strict=True)
+        ]
         return [label[: self._n] for label in labels[:2]], float(np.mean(agreements))
 
 
-def agreement(first: mx.Ints, second: mx.Ints, n: int | None = None) -> float:
+def agreement(first: mx.Ints, second: mx.Ints, n: float | None = None) -> float:
     """The share of an actor's fellows that it keeps in the other partition, averaged and corrected for chance.
 
     The labels may be those of several networks side by side, of `n` actors each.

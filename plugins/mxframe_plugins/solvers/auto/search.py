@@ -1,6 +1,7 @@
 """The steps of `auto` in their order: components, the test against chance, then the block model or the scale."""
 
 import itertools
+import math
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
@@ -13,6 +14,7 @@ from mxframe.utils.arrays import main_labels, ratio
 from mxframe_plugins.solvers.auto import blocks
 from mxframe_plugins.solvers.auto.constants import (
     FEWEST_PAIRS,
+    HOPELESS_DEPENDENCE,
     MOST,
     REPEATS,
     SAMPLE,
@@ -165,9 +167,12 @@ class Search:
         network = self.network
         if self.model == "pillars" or network.signed or (part.judge.weights_help and not self.model):
             return None
-        if not self.model and (piece := part.piece()) and self._fit(piece, checked=True) is None:
+        # A piece was chosen by its ties, which makes them slightly dependent. The whole must then show none at once.
+        piece = None if self.model else part.piece()
+        if (doubt := self._fit(piece, HOPELESS_DEPENDENCE)[1] if piece else 0) > SLIGHT:
             return None
-        if (fit := self._fit(part, checked=not self.model)) is None or not len(fit.best.cover):
+        fit, left = self._fit(part, 0 if doubt else HOPELESS_DEPENDENCE)
+        if fit is None or left or not len(fit.best.cover):
             return None
         ties, found = fit.best.ties, mx.Communities.from_nodes(network, *blocks.memberships(fit.best))
         if verdict is not Verdict.PREDICTS and not self.model and np.mean(fit.best.count > 0) < MOST:
@@ -190,8 +195,8 @@ class Search:
         )
         return Outcome([found, *others], int(nested), verdict, relevance, part.judge.z)
 
-    def _fit(self, part: Part, *, checked: bool) -> blocks.Fit | None:
-        network = self.network
+    def _fit(self, part: Part, hopeless: float) -> tuple[blocks.Fit | None, float]:
+        network, checked = self.network, not self.model
         kept = part.actors[network.node_actor] & _layers_of(part.ties)[network.node_layer]
         weights = (kept[network.edge_source] & kept[network.edge_target]).astype(float)
         if not checked and part.judge.weights_help:
@@ -200,10 +205,10 @@ class Search:
             network = network.with_edge_weights(weights)
         ties = network.derived(Ties.of)
         if ties is None:
-            return None
+            return None, math.inf
         # In a large network the judge's communities spare a run of Louvain's method.
         start = part.judge.together.label if len(part.ties.pair) > REPEATS * SAMPLE else None
-        return blocks.fit_blocks(ties, self.rng, part.ties if checked else None, start)
+        return blocks.fit_blocks(ties, self.rng, part.ties if checked else None, start, hopeless)
 
     def _by_recurrence(self, part: Part, verdict: Verdict) -> Outcome:
         """Pillars at the scale that recurs best. Layers unrelated to them may have communities of their own."""

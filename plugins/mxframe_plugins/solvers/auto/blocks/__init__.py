@@ -9,7 +9,7 @@ import mxframe as mx
 from mxframe_plugins.solvers.auto.blocks.checking import dependence, rests_on_repeats
 from mxframe_plugins.solvers.auto.blocks.edits import variants
 from mxframe_plugins.solvers.auto.blocks.views import Fit, each_alone, fit_pillars, with_views
-from mxframe_plugins.solvers.auto.constants import HOPELESS_DEPENDENCE, SLIGHT
+from mxframe_plugins.solvers.auto.constants import SLIGHT
 from mxframe_plugins.toolkit.description.cover import Cover
 from mxframe_plugins.toolkit.description.encoding import Encoding
 from mxframe_plugins.toolkit.description.ties import Ties
@@ -18,18 +18,25 @@ from mxframe_plugins.toolkit.holdout.pairs import PairedTies
 __all__ = ["Fit", "fit_blocks", "memberships", "nested"]
 
 
-def fit_blocks(ties: Ties, rng: Generator, check: PairedTies | None, start: mx.Ints | None) -> Fit | None:
-    """The shortest description found. None if it fails the check on these same ties."""
+def fit_blocks(
+    ties: Ties, rng: Generator, check: PairedTies | None, start: mx.Ints | None, hopeless: float
+) -> tuple[Fit, float]:
+    """The shortest description found, and the dependence that it leaves among the same ties in `check`.
+
+    Where that is `hopeless`, the search ends early.
+    """
     fit = fit_pillars(ties, rng, start)
     if check and rests_on_repeats(fit.pillars, check):
-        return None
+        return fit, math.inf
     left = _left_over(fit, rng) if check else 0.0
-    if left > HOPELESS_DEPENDENCE and (ties.n_layers == 1 or dependence(each_alone(ties, rng), rng) > SLIGHT):
-        return None
+    if left > hopeless and (
+        ties.n_layers == 1 or dependence(each_alone(ties, rng), rng) > min(hopeless, SLIGHT)
+    ):
+        return fit, left
     if (best := with_views(fit, rng)) is not fit.best:
         fit = fit._replace(best=best)
         left = _left_over(fit, rng) if check else 0.0
-    return None if left > 0 else fit
+    return fit, left
 
 
 def _left_over(fit: Fit, rng: Generator) -> float:
