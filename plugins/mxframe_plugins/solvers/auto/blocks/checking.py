@@ -79,7 +79,7 @@ def _twins(state: Encoding, node: mx.Ints, less: mx.Floats, rng: Generator) -> m
     """For each node, one in its layer with the same communities and about its degree without the edge, or itself."""
     arcs, cover = state.ties.arcs, state.cover
     kind = arcs.layer.astype(np.int64)
-    for column in cover.member.T:
+    for column in cover.member.T if len(cover) else ():
         community = column[state.ties.node_actor]
         kind += cover.keys[community] * cover.active[community, arcs.layer]
     kind = pd.factorize(kind)[0]
