@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import mxframe as mx
-from mxframe_plugins.toolkit.compiling import inlined, kernel, lean_kernel
+from mxframe_plugins.toolkit.compiling import inlined, kernel, lean_kernel, prefetch
 
 Singles: TypeAlias = NDArray[np.float32]
 Index: TypeAlias = NDArray[np.uint32]
@@ -115,7 +115,8 @@ def begin(ends: Ends, beliefs: Beliefs, label: mx.Ints, trust: float) -> None:
 def update(ends: Ends, beliefs: Beliefs, rates: Rates, work: Scratch, nodes: mx.Ints) -> float:
     """Renew these nodes' beliefs and the messages that they send. Returns the probability that moved."""
     moved = 0.0
-    for i in nodes:
+    for at, i in enumerate(nodes):
+        _fetch(ends, beliefs, nodes[min(at + 1, len(nodes) - 1)])
         _count(ends, beliefs, i, -1.0)
         touched = _receive(ends, beliefs, rates, work, i)
         favourite, was = beliefs.group[i, 0], beliefs.chance[i, 0]
@@ -137,6 +138,17 @@ def favourites(ends: Ends, beliefs: Beliefs, label: mx.Ints) -> None:
             if beliefs.message[end, s] > beliefs.message[end, best]:
                 best = s
         label[end] = beliefs.group[j, best]
+
+
+@inlined
+def _fetch(ends: Ends, beliefs: Beliefs, i: int) -> None:
+    """Ask for the scattered memory that the node's update will read and write."""
+    width = beliefs.group.shape[1]
+    for end in range(ends.start[i], ends.start[i + 1]):
+        prefetch(beliefs.used, ends.other[end])
+        prefetch(beliefs.group, ends.other[end] * width)
+        prefetch(beliefs.message, ends.back[end] * (width + 1))
+        prefetch(beliefs.message, ends.back[end] * (width + 1) + width)
 
 
 @inlined
