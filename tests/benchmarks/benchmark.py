@@ -51,17 +51,17 @@ class Benchmark:
     def _chosen(self, table):
         return {name: job for name, job in table.items() if re.search(self.arguments.only, name)}
 
-    def _timed(self, prepare, cases, timeout):
+    def _timed(self, prepare, cases, timeout, **repeating):
         tiny = self.case("120x2")
 
         def work(case):
-            row, result = measure(prepare(case))
+            row, result = measure(prepare(case), **repeating)
             return row | case.quality(result)
 
         return isolated(work, cases, timeout, lambda: prepare(tiny)() is None)
 
-    def _growth(self, name, job, cases, timeout):
-        base, *larger = self._timed(job, cases, timeout)
+    def _growth(self, name, job, cases, timeout, **repeating):
+        base, *larger = self._timed(job, cases, timeout, **repeating)
         for case, row in zip(cases[1:], larger, strict=True):
             # Below a few megabytes, the memory of a process says little.
             ratios = {
@@ -94,7 +94,8 @@ class Benchmark:
         """`scaling` for the main methods, from 15,000 actors to 150,000: past the processor's cache."""
         cases, known = self._cases("15000x5", "150000x5"), jobs.python_jobs()
         for name in self._chosen(dict.fromkeys(["glouvain", "auto", "mdlpa"])):
-            yield from self._growth(name, known[f"solver {name}"], cases, 300)
+            # Long enough for the large network to run again too: a first run waits for fresh memory.
+            yield from self._growth(name, known[f"solver {name}"], cases, 300, seconds=5)
 
     def peers(self):
         """Side by side with the fastest peer, which is cut off at 200 times our time, within 20 to 300 seconds."""
