@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+import mxframe as mx
 from mxframe_plugins.toolkit.modularity import kernels, leiden, level, visiting
 from mxframe_plugins.toolkit.modularity.level import Edges, Level, Rows, numbers
 
@@ -79,8 +80,8 @@ def test_batches_never_lose_and_do_not_depend_on_threads(channels, signed, seed,
     problem, score = random_level(rng, n, channels, signed)
     start, fixed = rng.integers(8, size=n, dtype=np.uint32), rng.random(n) < 0.1
     label, values = start.copy(), []
-    monkeypatch.setattr(visiting.mx, "progress", lambda: values.append(score[label[:, None] == label].sum()))
-    leiden.move(problem, label, fixed, rng)
+    with mx.watch(lambda _: values.append(score[label[:, None] == label].sum())):
+        leiden.move(problem, label, fixed, rng)
     assert len(values) > 16
     assert np.diff(values).min() > -1e-9
     assert values[-1] > values[0]
