@@ -154,7 +154,7 @@ def safest(scales: list[Scale]) -> Scale:
     shared = np.eye(len(good))
     for one, other in itertools.combinations(range(len(good)), 2):
         shared[one, other] = shared[other, one] = agreement(good[one].label, good[other].label)
-    return good[(shared * np.square([scale.score for scale in good])).sum(axis=1).argmax()]
+    return good[int((shared * np.square([scale.score for scale in good])).sum(axis=1).argmax())]
 
 
 def peaks(scales: list[Scale], best: Scale) -> list[Scale]:

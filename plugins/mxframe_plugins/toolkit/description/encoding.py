@@ -175,16 +175,13 @@ def _tallied(ties: Ties, cover: Cover, count: mx.Ints) -> list[mx.Floats]:
     """The sums of `counting.tally`, in shares that do not depend on the number of threads."""
 
     def tally(batches: mx.Ints) -> list[mx.Floats]:
-        sums = [
-            np.zeros((*cover.active.shape, 3)),
-            np.zeros((*cover.active.shape, 2)),
-            np.zeros(ties.n_layers),
-        ]
+        cells, whole = np.zeros((*cover.active.shape, 3)), np.zeros((*cover.active.shape, 2))
+        sums = cells, whole, np.zeros(ties.n_layers)
         held_by = np.zeros(len(cover), np.int64)
         for first, stop in batches.tolist():
             mx.progress()
             counting.tally(ties.arcs, cover.member, cover.active, first, stop, *sums, count, held_by)
-        return sums
+        return list(sums)
 
     batches = np.array(list(ties.batches(ties.n_actors, _ARCS_PER_SHARE)))
     # Each share has cells of its own, which must be few beside its arcs.

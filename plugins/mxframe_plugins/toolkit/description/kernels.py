@@ -186,10 +186,10 @@ def move_pieces(
                 trust = layers[arcs.layer[u], ASSORTATIVITY] + _TINY
                 pulled += trust * arcs.degree[u]
                 for arc in range(arcs.starts[u], arcs.starts[u + 1]):
-                    c = np.uint32(label[arcs.neighbour[arc]])
-                    touched[np.uint32(n_touched)] = c
-                    n_touched += pull[c] == 0
-                    pull[c] += trust * arcs.weight[arc]
+                    far = np.uint32(label[arcs.neighbour[arc]])
+                    touched[np.uint32(n_touched)] = far
+                    n_touched += pull[far] == 0
+                    pull[far] += trust * arcs.weight[arc]
         # An actor with no tie to its community must leave, even if staying in a large one is cheaper to say.
         stray = n == 1 and pull[own] == 0 and size[own] > 1
         least, pull[own], pull[lifted], listed[0] = pull[own] / 4, 0.0, 0.0, own

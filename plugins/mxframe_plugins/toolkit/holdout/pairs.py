@@ -1,6 +1,6 @@
 """A network's ties, grouped by the pair of actors that they join, so that a pair is held out of all layers at once."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -42,7 +42,11 @@ class PairedTies(NamedTuple):
         if kept.all():
             return self
         rows = np.flatnonzero(kept)
-        return PairedTies(*(blockwise(column.take, column.dtype, rows) for column in self[:5]), *self[5:])
+        columns = {name: getattr(self, name) for name in self._fields[:5]}
+        taken: dict[str, Any] = {
+            name: blockwise(each.take, each.dtype, rows) for name, each in columns.items()
+        }
+        return self._replace(**taken)
 
     def split(self, rng: Generator, share: float) -> Flags:
         """Flags the rows of a random share of the pairs."""

@@ -7,8 +7,9 @@ import pytest
 from sklearn import metrics
 
 import mxframe as mx
-from mxframe_plugins.solvers.auto.halves import agreement
-from mxframe_plugins.solvers.auto.parts import Part
+from mxframe_plugins.solvers.auto.halves import Halves, agreement
+from mxframe_plugins.solvers.auto.parts import Components, Part
+from mxframe_plugins.solvers.auto.scales import Scale, safest
 from mxframe_plugins.toolkit.holdout.pairs import PairedTies
 from support import blocks, drawn
 
@@ -209,3 +210,40 @@ def test_types_that_each_view_confuses_in_part_are_all_found(seed):
 def test_small_groups_in_dense_noise_are_found_by_their_description(seed):
     label = np.arange(100) // 10
     assert rand(mx.detect(drawn([blocks(label, 0.5, 0.15)] * 3, seed)), label) > 0.8
+
+
+def test_components_are_those_of_networkx(seed):
+    given = nx.gnm_random_graph(300, 200, seed)
+    net = mx.Multiplex.from_layers([given])
+    label = Components(PairedTies.of(net), np.random.default_rng(0)).label
+    found = {frozenset(np.array(net.actors)[label == each]) for each in range(label.max() + 1)}
+    assert found == {frozenset(each) for each in nx.connected_components(given) if len(each) > 1}
+
+
+def test_agreement_side_by_side_is_that_of_each_copy(seed):
+    first, second = np.random.default_rng(seed).integers(3, size=(2, 30))
+    second[:20] = first[:20]
+    doubled = [np.append(label, label + 3) for label in (first, second)]
+    assert agreement(*doubled, 30) == pytest.approx(agreement(first, second))
+
+
+def test_nothing_recurs_in_noise_at_any_scale(seed):
+    pairs = PairedTies.of(drawn([np.full((600, 600), 0.01)], seed))
+    halves = Halves(pairs, np.random.default_rng(seed))
+    assert max(halves.at(resolution)[1] for resolution in (1, 8, 64, 512)) < 0.03
+
+
+def test_sparse_groups_full_of_triangles_are_not_cut_into_fragments(seed):
+    label = np.arange(900) % 3
+    # Households of four, whose members have a few ties besides, most of them within the group.
+    chance = np.where(
+        blocks(label + 3 * (np.arange(900) // 12), True, False), 0.7, blocks(label, 0.009, 0.0005)
+    )
+    found = mx.detect(drawn([chance], seed), model="pillars", seed=seed)
+    assert rand(found, label) > 0.5
+
+
+def test_of_scales_that_score_alike_the_middle_one_is_taken(seed):
+    rng, fine = np.random.default_rng(seed), np.arange(96) // 8
+    scales = [Scale(4 / size, fine // size, [None], 0.9, rng.uniform(0.5, 0.55)) for size in (1, 2, 4)]
+    assert safest(scales) is scales[1]

@@ -8,6 +8,7 @@ import pytest
 from scipy import integrate, stats
 
 import mxframe as mx
+from mxframe_plugins.solvers.auto.blocks import cutting
 from mxframe_plugins.solvers.auto.blocks.checking import dependence
 from mxframe_plugins.solvers.auto.blocks.pillars import _communities, _sweep
 from mxframe_plugins.toolkit.description import kernels
@@ -15,6 +16,7 @@ from mxframe_plugins.toolkit.description.cover import Cover
 from mxframe_plugins.toolkit.description.encoding import Encoding
 from mxframe_plugins.toolkit.description.ties import Ties
 from mxframe_plugins.toolkit.modularity.level import Members, numbers
+from support import blocks, drawn
 
 
 def test_cells_match_a_sum_over_all_pairs():
@@ -75,5 +77,28 @@ def test_the_check_tells_independent_edges_from_copied_ones():
     label, rng = np.zeros(200, dtype=int), np.random.default_rng(0)
     label[truth.actor] = truth.community
     copies = mx.Multiplex.from_layers([next(iter(net.to_scipy().values()))] * 3)
-    assert dependence(Encoding.of_labels(Ties.of(net), label), rng) < 0.02
-    assert dependence(Encoding.of_labels(Ties.of(copies), label), rng) > 0.8
+    assert dependence(Encoding.of_labels(Ties.of(net), label), rng).least < 0.02
+    assert dependence(Encoding.of_labels(Ties.of(copies), label), rng).least > 0.8
+
+
+def test_some_layers_are_laid_out_as_if_they_were_all():
+    net, _ = mx.generate("survey", family="MIX", seed=2)
+    some, alone = Ties.of(net).only(np.array([0, 2])), Ties.of(net.select([net.layers[0], net.layers[2]]))
+    assert [net.actors[at] for at in some.actors] == [alone.network.actors[at] for at in alone.actors]
+    for ours, expected in zip(some.arcs, alone.arcs, strict=True):
+        assert np.array_equal(ours, expected)
+
+
+@pytest.mark.parametrize("batch", [1, 10**6])
+def test_a_cut_parts_only_the_communities_that_have_parts(monkeypatch, batch):
+    monkeypatch.setattr(cutting, "_ARCS_PER_BATCH", batch)
+    group = np.arange(120) % 4
+    ties = Ties.of(drawn([blocks(group, 0.5, 0.02)] * 2, seed=0))
+    # Groups 0 and 1 together, group 2, and groups 1 and 3 together.
+    actor, community = np.nonzero(np.array([[1, 0, 0], [1, 0, 1], [0, 1, 0], [0, 0, 1]])[group])
+    cover = Cover.of_pairs(120, actor, community, np.ones((3, 2), dtype=bool))
+    parts = cutting.cut(ties, cover, np.random.default_rng(0))
+    assert np.array_equal(parts.whole[parts.part], community)
+    assert list(parts.recovered > 1) == [True, False, True]
+    found = {frozenset(actor[parts.part == part]) for part in parts.part[community != 1]}
+    assert found == {frozenset(np.flatnonzero(group == each)) for each in (0, 1, 3)}

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 import mxframe as mx
-from mxframe_plugins.solvers.auto.blocks.checking import dependence, rests_on_repeats
+from mxframe_plugins.solvers.auto.blocks.checking import Dependence, dependence, rests_on_repeats
 from mxframe_plugins.solvers.auto.blocks.edits import variants
 from mxframe_plugins.solvers.auto.blocks.views import Fit, each_alone, fit_pillars, with_views
 from mxframe_plugins.solvers.auto.constants import SLIGHT
@@ -28,18 +28,23 @@ def fit_blocks(
     fit = fit_pillars(ties, rng, start)
     if check and rests_on_repeats(fit.pillars, check):
         return fit, math.inf
-    left = _left_over(fit, rng) if check else 0.0
-    if left > hopeless and (
-        ties.n_layers == 1 or dependence(each_alone(ties, rng), rng) > min(hopeless, SLIGHT)
-    ):
-        return fit, left
-    if (best := with_views(fit, rng)) is not fit.best:
-        fit = fit._replace(best=best)
-        left = _left_over(fit, rng) if check else 0.0
-    return fit, left
+    first = _left_over(fit, rng) if check else Dependence()
+    if first.least > hopeless and not _lies_between_layers(ties, rng, min(hopeless, SLIGHT)):
+        return fit, first.least
+    if (best := with_views(fit, rng)) is fit.best:
+        return fit, first.least
+    fit = fit._replace(best=best)
+    second = _left_over(fit, rng) if check else first
+    # Many overlaps leave few twins to compare. A check that failed is not passed by losing its power.
+    return fit, (second._replace(error=min(first.error, second.error)) if first.least else second).least
 
 
-def _left_over(fit: Fit, rng: Generator) -> float:
+def _lies_between_layers(ties: Ties, rng: Generator, tolerance: float) -> bool:
+    """Whether the dependence goes once layers have communities of their own."""
+    return ties.n_layers > 1 and dependence(each_alone(ties, rng), rng).least <= tolerance
+
+
+def _left_over(fit: Fit, rng: Generator) -> Dependence:
     return dependence(fit.best if len(fit.best.cover) else fit.pillars, rng)
 
 

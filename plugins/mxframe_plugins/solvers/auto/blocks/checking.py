@@ -5,6 +5,7 @@ in another. Overlaps and layers' own communities then shorten the description by
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,8 +35,19 @@ def rests_on_repeats(pillars: Encoding, ties: PairedTies) -> bool:
     return bool(distinct < MOST and saved * distinct < pillars.actors_length < saved)
 
 
-def dependence(state: Encoding, rng: Generator) -> float:
-    """A lower confidence bound, from 0 to 2, on how much the edges depend on each other.
+class Dependence(NamedTuple):
+    """An estimate from 0 to 2, and its standard error."""
+
+    mean: float = 0.0
+    error: float = 0.0
+
+    @property
+    def least(self) -> float:
+        return max(self.mean - STANDARD_ERRORS * self.error, 0.0)
+
+
+def dependence(state: Encoding, rng: Generator) -> Dependence:
+    """How much the edges depend on each other.
 
     The node at one end of an edge is compared with a twin that lacks the edge. Each comparison casts two votes:
     for the one with more neighbours in common with the far end, and for the one tied to it in more other layers. By
@@ -57,7 +69,7 @@ def dependence(state: Encoding, rng: Generator) -> float:
     told = ties.node_actor[twin] != far
     counting.flag_untied(arcs, twin.astype(np.uint32), far, told)
     if not told.any():
-        return 0.0
+        return Dependence()
     trios = np.column_stack([ties.node_actor[node], ties.node_actor[twin], far])[told]
     sums, workspace = np.empty((len(trios), 2, 4)), np.zeros(ties.n_actors)
     for first in range(0, len(trios), _TRIOS_PER_CALL):
@@ -72,7 +84,7 @@ def dependence(state: Encoding, rng: Generator) -> float:
     votes += np.sign(to_far[0] - arcs.weight[arc[told]] - to_far[1])
     # A triangle takes part in several comparisons, the more so the more of the arcs were drawn.
     error = math.sqrt(np.square(votes).sum() * (1 + 3 * len(arc) / ends[-1])) / len(votes)
-    return max(float(votes.mean()) - STANDARD_ERRORS * error, 0.0)
+    return Dependence(float(votes.mean()), error)
 
 
 def _twins(state: Encoding, node: mx.Ints, less: mx.Floats, rng: Generator) -> mx.Ints:

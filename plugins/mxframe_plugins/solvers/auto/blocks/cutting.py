@@ -56,7 +56,8 @@ def cut(ties: Ties, cover: Cover, rng: Generator) -> Cut:
         end = rows.starts[-1]
         return _cut(Rows(rows.starts, rows.column[:end], rows.value[:end]), strength, within, rng)
 
-    spans = batches(arcs, _ARCS_PER_BATCH * max(cover.active.size // np.count_nonzero(cover.active), 1))
+    # A cut in one layer reads only that layer's share of the arcs.
+    spans = batches(arcs, round(_ARCS_PER_BATCH / cover.active.mean()))
     cuts = share_out(cut_some, list(zip(spans, rng.spawn(len(spans)), strict=True)))
     firsts = np.cumsum([0, *(len(each.whole) for each in cuts)])
     return Cut(
