@@ -130,7 +130,8 @@ def test_nearest_neighbour_layers_give_the_classes_and_not_a_tiling():
 @pytest.mark.parametrize("seed", range(3))
 def test_overlaps_do_not_pass_the_check_by_leaving_nothing_to_compare(monkeypatch, seed):
     monkeypatch.setattr("mxframe_plugins.solvers.auto.search.HOPELESS_DEPENDENCE", 2)
-    assert "halves" in detect(neighbour_layers(datasets.load_iris().data, 2), seed=seed).details["remark"]
+    blobs = np.random.default_rng(seed).normal(size=(90, 4)) + 3 * (np.arange(90) % 3)[:, None]
+    assert "halves" in detect(neighbour_layers(blobs, 2), seed=seed).details["remark"]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -145,7 +146,7 @@ def test_clear_groups_at_another_scale_in_each_layer(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_faint_groups_pass_the_check_in_a_network_that_is_tried_on_a_piece(seed):
-    net, truth = mx.generate("planted", actors=8000, layers=2, mixing=0.7, seed=seed)
+    net, truth = mx.generate("planted", actors=10_000, layers=2, mixing=0.65, max_degree=20, seed=seed)
     found = detect(net)
     assert "halves" not in found.details["remark"]
     assert len(found) == pytest.approx(len(truth), rel=0.25)

@@ -237,7 +237,7 @@ def test_sparse_groups_full_of_triangles_are_not_cut_into_fragments(seed):
     label = np.arange(900) % 3
     # Households of four, whose members have a few ties besides, most of them within the group.
     chance = np.where(
-        blocks(label + 3 * (np.arange(900) // 12), True, False), 0.7, blocks(label, 0.009, 0.0005)
+        blocks(label + 3 * (np.arange(900) // 12), True, False), 0.7, blocks(label, 0.005, 0.0003)
     )
     found = mx.detect(drawn([chance], seed), model="pillars", seed=seed)
     assert rand(found, label) > 0.5
