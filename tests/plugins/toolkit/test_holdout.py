@@ -57,3 +57,11 @@ def test_rewirings_are_uniform_over_the_simple_graphs_with_the_same_degrees():
     drawn = collections.Counter(pairs_of(rewired(ties, rng)) for _ in range(1200))
     assert set(drawn) == graphs
     assert stats.chisquare(list(drawn.values())).pvalue > 0.001
+
+
+def test_a_few_pairs_that_swap_freely_are_rewired_to_the_end():
+    """Nearly every swap succeeds, which wears out a table from which pairs are removed."""
+    ties, rng = PairedTies.of(network(a="01 23 45 67 89 ab cd")), np.random.default_rng(0)
+    for _ in range(2000):
+        drawn = rewired(ties, rng)
+        assert sorted([*drawn.source, *drawn.target]) == list(range(14))
