@@ -84,18 +84,19 @@ class Auto:
 
 def _remark(outcome: Outcome, level: int) -> str:
     sentences = [_VERDICTS[outcome.verdict].format(z=outcome.z)]
+    has_borders = level == outcome.default and len(outcome.found) > 1
     if outcome.verdict is Verdict.CHANCE:
         given = "These communities are only its best partition."
         sentences.append(
             given if len(outcome.found) else "For a partition regardless, give k or use glouvain."
         )
-    elif outcome.verdict is Verdict.PREDICTS and outcome.recurrence is not None and level == outcome.default:
+    elif outcome.recurrence is not None and outcome.verdict is Verdict.PREDICTS and has_borders:
         sentences.append(
             f"Their borders are {'firm' if outcome.firm else 'uncertain'}: two halves of the data agree on "
             f"{outcome.recurrence:.0%} of who is with whom."
         )
     if others := [
-        f"level={at} has {counted(len(found), 'community')}"
+        f"level={at} has {counted(len(found), 'overlapping ' * found.overlapping + 'community')}"
         for at, found in enumerate(outcome.levels)
         if at != level
     ]:

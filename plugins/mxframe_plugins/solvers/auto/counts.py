@@ -81,11 +81,13 @@ def _merged_down(ladder: Ladder, scale: Scale, k: int) -> Scale:
         strength[np.arange(count).repeat(np.diff(level.strengths.starts)), level.strengths.column] = (
             level.strengths.value
         )
-        # Communities with no tie between them merge too, the weakest first.
-        weakest = np.argsort(strength[:, 0], kind="stable")
-        first = np.append(np.arange(count).repeat(np.diff(level.ties.starts)), weakest[:-1])
-        second = np.append(level.ties.column.astype(np.int64), weakest[1:])
-        gain = np.append(level.ties.value, np.zeros(count - 1))
+        first = np.arange(count).repeat(np.diff(level.ties.starts))
+        second, gain = level.ties.column.astype(np.int64), level.ties.value.copy()
+        if level.signed or not len(gain):
+            # Separate components are joined last, the weakest first. Negative ties can draw any two together.
+            weakest = np.argsort(strength[:, 0], kind="stable")
+            first, second = np.append(first, weakest[:-1]), np.append(second, weakest[1:])
+            gain = np.append(gain, np.zeros(count - 1))
         gain -= (strength[first] * strength[second] * level.coefficient).sum(axis=1)
         best = np.argsort(-gain, kind="stable")[: (count - k + 1) // 2]
         group, free = np.arange(count), np.ones(count, dtype=bool)

@@ -92,7 +92,7 @@ class Components:
 
     def worth_searching(self) -> list[mx.Ints]:
         """Those near the largest, and those whose own groups predict held-out pairs: a few alone, the rest as one."""
-        chosen = np.flatnonzero(2 * self.sizes[:REPEATS] >= self.sizes[0])
+        chosen = np.flatnonzero(2 * self.sizes >= self.sizes[0])
         if len(others := self.large[len(chosen) :]):
             part = self.part(others)
             pairs = part.ties.summed()

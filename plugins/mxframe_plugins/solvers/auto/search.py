@@ -136,18 +136,20 @@ class Search:
     def _of_components(
         self, components: Components, groups: list[mx.Ints], outcomes: list[Outcome], ties: PairedTies
     ) -> Outcome:
-        """A component is one community, unless it has firm groups of its own or is most of the network.
+        """A component is one community, unless it has firm groups of its own or the others are slivers beside it.
 
         `outcomes` are those of the `groups` of components. The levels are those of the first.
         """
         first = outcomes[0]
         verdict = min((outcome.verdict for outcome in outcomes), key=lambda verdict: verdict.value)
         if verdict is Verdict.CHANCE:
-            if not beats_rewirings(ties, self.rng):
+            # The spread of a large random component would hide small ones that are far from random.
+            others = ties.only((components.label > 0).take(ties.source))
+            if not any(beats_rewirings(each, self.rng) for each in (ties, others)):
                 return first
             verdict = Verdict.BEATS_REWIRINGS
         divided = [outcome.firm for outcome in outcomes]
-        divided[0] |= bool(len(first.found) and components.sizes[0] > MOST * components.sizes.sum())
+        divided[0] |= bool(len(first.found) and components.sizes[1] < SLIGHT * components.sizes[0])
 
         def whole(flags: Flags) -> mx.Communities:
             return self._pillars(np.where(flags, components.label, -1), _layers_of(ties))

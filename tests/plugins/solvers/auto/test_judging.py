@@ -7,6 +7,7 @@ import pytest
 from sklearn import metrics
 
 import mxframe as mx
+from mxframe_plugins.solvers.auto.counts import with_count
 from mxframe_plugins.solvers.auto.halves import Halves, agreement
 from mxframe_plugins.solvers.auto.parts import Components, Part
 from mxframe_plugins.solvers.auto.scales import Scale, safest
@@ -247,3 +248,27 @@ def test_of_scales_that_score_alike_the_middle_one_is_taken(seed):
     rng, fine = np.random.default_rng(seed), np.arange(96) // 8
     scales = [Scale(4 / size, fine // size, [None], 0.9, rng.uniform(0.5, 0.55)) for size in (1, 2, 4)]
     assert safest(scales) is scales[1]
+
+
+def test_small_cliques_beside_noise_are_found(seed):
+    found = detect(graph(nx.gnm_random_graph(900, 3600, seed)), graph(nx.caveman_graph(8, 4), 900), seed=seed)
+    assert {frozenset(range(first, first + 4)) for first in range(900, 932, 4)} < set(found.actor_sets())
+
+
+def test_equal_components_are_treated_alike(seed):
+    found = detect(*(graph(nx.barbell_graph(6, 0), first) for first in range(0, 144, 12)), seed=seed)
+    assert rand(found, np.arange(144) // 6) == 1
+
+
+def test_a_large_blob_apart_from_smaller_ones_stays_whole(seed):
+    label = np.repeat([0, 1, 2], [640, 100, 50])
+    net = mx.Multiplex.from_features(
+        [40 * np.eye(8)[label] + np.random.default_rng(seed).normal(size=(790, 8))]
+    )
+    assert rand(mx.detect(net), label) == 1
+    part = Part(PairedTies.of(net), np.random.default_rng(seed))
+    assert metrics.adjusted_rand_score(label, with_count(part, 3).label) == 1
+
+
+def test_one_community_has_no_borders(seed):
+    assert "borders" not in mx.detect(drawn([blocks(FOUR, 0.2, 0.01)], seed), k=1).details["remark"]
