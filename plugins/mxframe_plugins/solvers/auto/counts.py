@@ -10,7 +10,7 @@ from mxframe_plugins.solvers.auto.constants import MOST, MOST_ROUNDS, REPEATS, S
 from mxframe_plugins.solvers.auto.halves import agreement
 from mxframe_plugins.solvers.auto.partitions import at_resolution
 from mxframe_plugins.solvers.auto.parts import Part
-from mxframe_plugins.solvers.auto.scales import Ladder, Scale
+from mxframe_plugins.solvers.auto.scales import Ladder, Scale, safest
 
 
 def with_count(part: Part, k: int) -> Scale:
@@ -37,9 +37,7 @@ def with_count(part: Part, k: int) -> Scale:
     enough = sorted(
         (scale for scale in scales if scale.n_communities >= k), key=lambda scale: scale.n_communities
     )
-    return max(
-        (_merged_down(ladder, scale, k) for scale in enough[:MOST_ROUNDS]), key=lambda scale: scale.score
-    )
+    return safest([_merged_down(ladder, scale, k) for scale in enough[:MOST_ROUNDS]])
 
 
 def crossing(part: Part, layers: mx.Ints) -> Scale | None:
@@ -90,9 +88,11 @@ def _merged_down(ladder: Ladder, scale: Scale, k: int) -> Scale:
             gain = np.append(gain, np.zeros(count - 1))
         gain -= (strength[first] * strength[second] * level.coefficient).sum(axis=1)
         best = np.argsort(-gain, kind="stable")[: (count - k + 1) // 2]
-        group, free = np.arange(count), np.ones(count, dtype=bool)
-        for one, other in zip(first[best].tolist(), second[best].tolist(), strict=True):
-            if free[one] and free[other]:
+        group, free, size = np.arange(count), np.ones(count, dtype=bool), strength.sum(axis=1)
+        for pair in zip(first[best].tolist(), second[best].tolist(), strict=True):
+            other, one = sorted(pair, key=size.__getitem__)
+            # Slivers hardly change what they join, so a hub can take many in one round.
+            if free[other] and (free[one] or (group[one] == one and size[other] < SLIGHT * size[one])):
                 group[other], free[one], free[other] = one, False, False
         group = np.unique(group, return_inverse=True)[1]
         label = group[label]

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 import mxframe as mx
 from mxframe.utils.arrays import rank
-from mxframe_plugins.solvers.auto.constants import FEWEST_PAIRS, REPEATS, SAMPLE, STANDARD_ERRORS
+from mxframe_plugins.solvers.auto.constants import FEWEST_PAIRS, REPEATS, SAMPLE, SLIGHT, STANDARD_ERRORS
 from mxframe_plugins.solvers.auto.judging import Judge
 from mxframe_plugins.solvers.auto.scales import Ladder, Scale
 from mxframe_plugins.toolkit.compiling import lean_kernel
@@ -82,8 +82,8 @@ class Components:
 
     @property
     def large(self) -> mx.Ints:
-        """Those that are large enough to test, or near the largest."""
-        return np.flatnonzero(self.sizes >= min(FEWEST_PAIRS, self.sizes[0] / 2))
+        """Those that are large enough to test, or no slivers beside the largest."""
+        return np.flatnonzero(self.sizes >= min(FEWEST_PAIRS, SLIGHT * self.sizes[0]))
 
     def part(self, components: mx.Ints) -> Part:
         chosen = np.isin(self.label, components)

@@ -101,6 +101,8 @@ class Search:
 
     def run(self, ties: PairedTies) -> Outcome:
         """The communities of some of the network's layers."""
+        if self.k and self.k > (tied := np.count_nonzero(Part(ties, self.rng).actors)):
+            raise mx.UnsuitableError(f"k={self.k:,} is more than the {tied:,} actors that have ties")
         if not len(ties.pair):
             return self._single(np.full(self.network.n_actors, -1), Verdict.CHANCE, ties)
         components = Components(ties, self.rng)
@@ -241,10 +243,6 @@ class Search:
         return Outcome(levels, default, verdict, relevance, part.judge.z, scales[default].recurrence)
 
     def _with_count(self, outcome: Outcome, part: Part, k: int) -> Outcome:
-        if k > part.ties.n_vertices:
-            raise mx.UnsuitableError(
-                f"k={k:,} is more than the {part.ties.n_vertices:,} actors that have ties"
-            )
         fits = len(outcome.found) == k
         # Communities of single layers may number k by accident, where k is meant for the actors.
         crossed = None if fits and outcome.found.pillar else crossing(part, np.unique(part.ties.layer))

@@ -7,11 +7,12 @@ import pytest
 from sklearn import metrics
 
 import mxframe as mx
-from mxframe_plugins.solvers.auto.counts import with_count
+from mxframe_plugins.solvers.auto.counts import _merged_down, with_count
 from mxframe_plugins.solvers.auto.halves import Halves, agreement
 from mxframe_plugins.solvers.auto.parts import Components, Part
 from mxframe_plugins.solvers.auto.scales import Scale, safest
 from mxframe_plugins.toolkit.holdout.pairs import PairedTies
+from mxframe_plugins.toolkit.modularity.level import Level
 from support import blocks, drawn
 
 FOUR = np.arange(240) % 4
@@ -272,3 +273,27 @@ def test_a_large_blob_apart_from_smaller_ones_stays_whole(seed):
 
 def test_one_community_has_no_borders(seed):
     assert "borders" not in mx.detect(drawn([blocks(FOUR, 0.2, 0.01)], seed), k=1).details["remark"]
+
+
+def test_k_covers_components_of_some_size(seed):
+    rings = [(10, 10, 0), (4, 7, 100), (4, 7, 128)]
+    found = detect(
+        *(graph(nx.ring_of_cliques(count, size), first) for count, size, first in rings), k=18, seed=seed
+    )
+    assert rand(found, np.repeat(range(18), [10] * 10 + [7] * 8)) == 1
+
+
+def test_a_hub_takes_its_leaves_in_few_rounds(monkeypatch, seed):
+    part, rounds = (
+        Part(PairedTies.of(mx.Multiplex.from_layers([nx.star_graph(500)])), np.random.default_rng(seed)),
+        [],
+    )
+    ladder, merged = part.ladder, Level.merged
+    monkeypatch.setattr(Level, "merged", lambda *given: rounds.append(1) or merged(*given))
+    assert _merged_down(ladder, Scale(9, np.arange(501), [None], 0), 100).n_communities == 100
+    assert len(rounds) < 40
+
+
+def test_k_is_refused_where_nobody_has_a_tie(seed):
+    with pytest.raises(mx.UnsuitableError, match="more than the 0 actors"):
+        detect(graph(nx.Graph([(0, 0), (1, 1)])), k=1, seed=seed)
