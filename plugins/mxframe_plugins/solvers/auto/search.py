@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 import mxframe as mx
-from mxframe.utils.arrays import main_labels, ratio
+from mxframe.utils.arrays import main_labels, pack, ratio, totals, unpack
 from mxframe_plugins.solvers.auto import blocks
 from mxframe_plugins.solvers.auto.constants import (
     FEWEST_PAIRS,
@@ -83,11 +83,9 @@ class Search:
         if self.k or self.model or not network.ordered:
             return outcome
         # Of a few layers whose ties depend on each other, any one may resemble its neighbours most, time or not.
-        if (
-            network.windows is None
-            and network.n_layers < FEWEST_TO_SHUFFLE
-            and outcome.recurrence is not None
-        ):
+        # And where one has communities of its own, the likeness of the others is no sign of an order.
+        few = network.windows is None and network.n_layers < FEWEST_TO_SHUFFLE
+        if few and (outcome.recurrence is not None or _has_a_layer_apart(found)):
             return outcome
         # An actor with more communities than any of its nodes changes between layers. Pillars need that few do.
         most = np.zeros(network.n_actors, dtype=found.counts.dtype)
@@ -265,6 +263,13 @@ class Search:
         return mx.Communities.from_node_labels(
             network, np.where(layers.take(network.node_layer), label.take(network.node_actor), -1)
         )
+
+
+def _has_a_layer_apart(found: mx.Communities) -> bool:
+    """Whether some layers share communities, and another shares none of its own."""
+    community, layer = unpack(totals(pack(found.community, found.layer))[0])
+    shares = np.bincount(layer, np.bincount(community).take(community) > 1)[np.unique(layer)] > 0
+    return bool(shares.any() and not shares.all())
 
 
 def _layers_of(ties: PairedTies) -> Flags:

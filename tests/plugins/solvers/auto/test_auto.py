@@ -222,3 +222,12 @@ def test_groups_that_one_view_confuses_are_not_doubled(seed):
 def test_a_pair_whose_signs_cancel_over_the_layers():
     edges = pd.DataFrame({"source": 1, "target": 0, "layer": [3, 4], "weight": [-1, 2]})
     assert groups(detect(mx.Multiplex.from_edges(edges))) == ["0", "1"]
+
+
+def test_a_layer_with_its_own_communities_is_no_step_in_time(monkeypatch):
+    """The search for an order would pass by chance on one such network in twenty."""
+    monkeypatch.delattr("mxframe_plugins.solvers.auto.search.ordered_communities")
+    for seed in range(3):
+        net, truth = mx.generate("survey", family="SEO", seed=seed)
+        assert net.ordered
+        assert omega(detect(net), truth) > 0.9
