@@ -6,8 +6,6 @@ STANDARD_ERRORS = 3.0
 FEWEST_PAIRS = 100
 #: Trials, or rewirings, to average over. The error falls with the root, so more gain little.
 REPEATS = 8
-#: Splits of the actors. In a tiny network, with fewer, the seed would pick the scale.
-MOST_SPLITS = 32
 #: Ties to sample. A mean over so many is good to 0.01; larger networks need fewer splits.
 SAMPLE = 10_000
 #: The powers of the weights' scores to try: ignored, as they are, and the heaviest nearly alone.

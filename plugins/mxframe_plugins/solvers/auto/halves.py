@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 import mxframe as mx
 from mxframe.utils.arrays import pack, totals, unpack
-from mxframe_plugins.solvers.auto.constants import MOST_SPLITS, REPEATS, SAMPLE
+from mxframe_plugins.solvers.auto.constants import FEWEST_PAIRS, REPEATS, SAMPLE
 from mxframe_plugins.solvers.auto.partitions import at_resolution, map_levels, partition, problem
 from mxframe_plugins.toolkit.holdout.pairs import PairedTies
 from mxframe_plugins.toolkit.modularity import leiden
@@ -23,7 +23,7 @@ class Halves:
 
     def __init__(self, pairs: PairedTies, rng: Generator) -> None:
         self._rng, self._n = rng, pairs.n_vertices
-        splits = min(math.ceil(REPEATS * SAMPLE / max(len(pairs.pair), 1)), MOST_SPLITS)
+        splits = math.ceil(REPEATS * SAMPLE / max(len(pairs.pair), FEWEST_PAIRS))
         # Splits side by side cost one run. Negative ties would draw their communities together, though.
         signed = pairs.weight.min(initial=0) < 0
         batches, copies = (min(splits, REPEATS), 1) if signed else (1, splits)
