@@ -208,8 +208,7 @@ def _totals(keys: Ints, weights: Floats | None) -> tuple[Ints, Floats]:
     else:
         order = np.argsort(keys)  # ties are harmless: equal keys are sorted by weight below
         keys, weights = keys[order], weights[order]
-    boundary = np.ones(len(keys) + 1, dtype=bool)
-    np.not_equal(keys[1:], keys[:-1], out=boundary[1:-1])
+    boundary = np.append(run_starts(keys), True)
     if boundary.all():
         return keys, np.ones(len(keys)) if weights is None else weights
     bounds = boundary.nonzero()[0]

@@ -20,9 +20,7 @@ class Part:
     """Some ties, and what has been worked out about them. In `ties` their actors are numbered afresh."""
 
     def __init__(self, given: PairedTies, rng: Generator) -> None:
-        self.given, self._rng = given, rng
-        self.actors = np.zeros(given.n_vertices, dtype=bool)
-        self.actors[given.source] = self.actors[given.target] = True
+        self.given, self._rng, self.actors = given, rng, given.tied
         self.ties = given.among(self.actors)
 
     @cached_property
@@ -105,7 +103,7 @@ class Components:
 
 @lean_kernel
 def _connect(source: Index, target: Index, root: Index) -> None:
-    """Point each vertex to the lowest one in its component. SciPy's search is deaf to Ctrl-C for ten times as long."""
+    """Point each vertex to the lowest one in its component. SciPy would first build and transpose a matrix."""
     for tie in range(len(source)):
         one, other = source[tie], target[tie]
         while root[one] != root[other]:

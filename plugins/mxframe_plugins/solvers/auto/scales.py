@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -97,20 +96,21 @@ class Ladder:
         """Sketches on both sides of 1, until nothing more merges or no score could be near the best."""
         found = [self._sketch(1.0)]
 
-        def walk(resolutions: Iterable[float], is_last: Callable[[Scale, float], bool]) -> None:
-            for resolution in resolutions:
-                found.append(last := self._sketch(resolution))
-                promise = self._halves.ceiling * last.bound / max(*(scale.score for scale in found), 1e-9)
-                if is_last(last, promise):
-                    break
+        def promise() -> float:
+            return float(
+                self._halves.ceiling * found[-1].bound / max(*(scale.score for scale in found), 1e-9)
+            )
 
         # A dense network goes from one group to none within a factor of 2. Far from 1, groups hold for longer.
         factors = [2.0, *(2.0**power for power in range(2, len(self._strength).bit_length() + 2, 2))]
-        walk(factors, lambda _, promise: promise <= 1)
-        walk(
-            (1 / factor for factor in factors),
-            lambda last, promise: promise <= 0.5 or self._all_merged(last.label),
-        )
+        for factor in factors:
+            found.append(self._sketch(factor))
+            if promise() <= 1:
+                break
+        for factor in factors:
+            found.append(self._sketch(1 / factor))
+            if promise() <= 0.5 or self._all_merged(found[-1].label):
+                break
         return found
 
     def _sketch(self, resolution: float) -> Scale:

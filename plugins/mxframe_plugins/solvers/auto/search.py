@@ -99,7 +99,7 @@ class Search:
 
     def run(self, ties: PairedTies) -> Outcome:
         """The communities of some of the network's layers."""
-        if self.k and self.k > (tied := np.count_nonzero(Part(ties, self.rng).actors)):
+        if self.k and self.k > (tied := np.count_nonzero(ties.tied)):
             raise mx.UnsuitableError(f"k={self.k:,} is more than the {tied:,} actors that have ties")
         if not len(ties.pair):
             return self._single(np.full(self.network.n_actors, -1), Verdict.CHANCE, ties)

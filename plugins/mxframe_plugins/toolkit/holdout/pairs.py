@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 import mxframe as mx
-from mxframe.utils.arrays import blockwise, run_starts
+from mxframe.utils.arrays import blockwise, marked, run_starts
 from mxframe_plugins.toolkit.graphs.neighbours import union
 from mxframe_plugins.toolkit.modularity.kernels import Flags
 
@@ -36,6 +36,11 @@ class PairedTies(NamedTuple):
     def leads(self) -> Flags:
         """Flags the first row of each pair."""
         return run_starts(self.pair)
+
+    @property
+    def tied(self) -> Flags:
+        """Flags the vertices that have a tie."""
+        return marked(self.source, self.n_vertices) | marked(self.target, self.n_vertices)
 
     def only(self, kept: Flags) -> "PairedTies":
         """The flagged rows. Vertices, layers and pairs keep their numbers."""
@@ -72,16 +77,11 @@ class PairedTies(NamedTuple):
         """So many copies, each with vertices and pairs of its own."""
         if copies == 1:
             return self
-        steps = {
-            "source": self.n_vertices,
-            "target": self.n_vertices,
-            "layer": 0,
-            "weight": 0,
-            "pair": self.n_pairs,
-        }
         copy = np.arange(copies, dtype=np.int32)[:, None]
-        rows = {name: (getattr(self, name) + step * copy).ravel() for name, step in steps.items()}
-        return self._replace(**rows, n_vertices=copies * self.n_vertices, n_pairs=copies * self.n_pairs)
+        source, target = ((end + self.n_vertices * copy).ravel() for end in (self.source, self.target))
+        pair = (self.pair + self.n_pairs * copy).ravel()
+        rows = source, target, np.tile(self.layer, copies), np.tile(self.weight, copies), pair
+        return PairedTies(*rows, copies * self.n_vertices, self.n_layers, copies * self.n_pairs)
 
     def summed(self) -> "PairedTies":
         """A row per pair, in one layer, with the sum of its weights."""
