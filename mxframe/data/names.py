@@ -82,6 +82,17 @@ def frozen_names(index: pd.Index) -> pd.Index:
     return index
 
 
+def for_lookups(index: pd.Index) -> pd.Index:
+    """A copy that threads may share.
+
+    pandas fills an index's hash table at the first lookup, and another thread would meanwhile read it half full.
+    """
+    # A shallow copy would share the table with every frame that was given these names.
+    own = index.copy(deep=True)
+    own.get_indexer(own[:1])
+    return own
+
+
 def factorize(*columns: pd.Series | None) -> tuple[pd.Index, list[Ints]]:
     """The distinct names in all the columns, and each column as positions among them (-1 if missing).
 

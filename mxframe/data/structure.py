@@ -127,6 +127,14 @@ class Structure:
     def _node_keys(self) -> Ints:
         return pack(self.node_layer, self.node_actor)
 
+    @cached_property
+    def _actor_lookup(self) -> pd.Index:
+        return names.for_lookups(self.actor_names)
+
+    @cached_property
+    def _layer_lookup(self) -> pd.Index:
+        return names.for_lookups(self.layer_names)
+
     def find_actors(self, actors: Name | Iterable[Name], *, strict: bool = True) -> Ints:
         """Look actors up by name.
 
@@ -142,7 +150,7 @@ class Structure:
         numpy.ndarray of int
             Their positions in the network's `actors`.
         """
-        return names.find(self.actor_names, actors, "actor" if strict else None)
+        return names.find(self._actor_lookup, actors, "actor" if strict else None)
 
     def find_layers(self, layers: Name | Iterable[Name], *, strict: bool = True) -> Ints:
         """Look layers up by name.
@@ -159,7 +167,7 @@ class Structure:
         numpy.ndarray of int
             Their positions in the network's `layers`.
         """
-        return names.find(self.layer_names, layers, "layer" if strict else None)
+        return names.find(self._layer_lookup, layers, "layer" if strict else None)
 
     def find_nodes(self, actor: Ints, layer: Ints) -> Ints:
         """Look nodes up by their actor and layer.

@@ -234,7 +234,7 @@ class Explanation(Shown):
             (
                 "Support, as internal edges over those that the degrees give (above 1 even in noise)"
                 + (f", in {_LAYERS} of {network.n_layers:,} layers:" if network.n_layers > _LAYERS else ":"),
-                support[network.layer_names.intersection(layers, sort=False)],
+                support[network.layer_names.take(np.sort(network.find_layers(layers)))],
             ),
             *self.attribute_sections(),
             *self.bridge_sections(),
