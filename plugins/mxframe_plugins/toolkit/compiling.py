@@ -100,8 +100,28 @@ def _compiled(function: F, **options: bool) -> F:
     return cast(F, compiled)
 
 
+class _LabelledFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """Machine code is saved with what it was compiled from.
+
+    numba writes the index first and reuses the files' names. After Ctrl-C, or while another process compiles, the
+    index can therefore point to the code of an older source or of other types.
+    """
+
+    def save(self, key: Any, code: Any) -> None:
+        super().save(key, ((self._version, self._source_stamp, key), code))
+
+    def load(self, key: Any) -> Any:
+        label, code = super().load(key) or (None, None)
+        return code if label == (self._version, self._source_stamp, key) else None
+
+
 class _MendingCache(caching.FunctionCache):  # type: ignore[misc]
-    """What `cache=True` installs, except that an unreadable entry is a miss."""
+    """What `cache=True` installs, except that an unreadable or mistaken entry is a miss."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _LabelledFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, *arguments: Any) -> Any:
         try:

@@ -30,6 +30,28 @@ def test_a_damaged_cache_is_compiled_again_and_mended(tmp_path, monkeypatch, suf
     assert [loaded_from_cache(), loaded_from_cache()] == [False, True]
 
 
+def test_code_that_an_interrupted_update_left_behind_is_not_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    source = tmp_path / "scaling.py"
+
+    def scaled(value):
+        return runpy.run_path(str(source), run_name="__main__")["scale"](value)
+
+    def write(factor):
+        source.write_text(
+            f"from mxframe_plugins.toolkit import kernel\n@kernel\ndef scale(x):\n    return {factor} * x\n"
+        )
+
+    write(2)
+    assert scaled(3) == 6
+    (file,) = tmp_path.rglob("*.nbc")
+    old = file.read_bytes()
+    write(100)
+    assert scaled(3) == 300
+    file.write_bytes(old)
+    assert scaled(3) == 300
+
+
 def test_the_toolkit_loads_numba_only_for_the_names_that_need_it():
     code = (
         "import sys; from mxframe_plugins.toolkit import Budget; print({'numba', 'scipy'} & set(sys.modules))"
