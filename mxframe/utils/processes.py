@@ -14,6 +14,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, NoReturn, TypeVar, cast
@@ -128,7 +129,7 @@ class Stopwatch:
     def __init__(self, *, limited: bool = False) -> None:
         self._caller = _replies if limited else None
         self.seconds = self._since = 0.0
-        self._holds = 1
+        self._holds, self._compiling = 1, Counter[int]()
         self._lock = threading.Lock()
 
     @contextmanager
@@ -138,13 +139,23 @@ class Stopwatch:
                 from numba.core import event
 
                 class Listener(event.Listener):  # type: ignore[misc]
-                    on_start = staticmethod(lambda _: self._hold())
-                    on_end = staticmethod(lambda _: self._release())
+                    on_start = staticmethod(lambda _: self._compiler_started())
+                    on_end = staticmethod(lambda _: self._compiler_ended())
 
                 stack.enter_context(event.install_listener("numba:compiler_lock", Listener()))
             self._release()
             stack.callback(self._hold)
             yield
+
+    def _compiler_started(self) -> None:
+        self._compiling[threading.get_ident()] += 1
+        self._hold()
+
+    def _compiler_ended(self) -> None:
+        # Another thread may have been compiling since before the watch began.
+        if self._compiling[thread := threading.get_ident()]:
+            self._compiling[thread] -= 1
+            self._release()
 
     def _hold(self) -> None:
         with self._lock:

@@ -27,6 +27,16 @@ def worker():
         yield worker
 
 
+def test_the_end_of_a_compilation_that_began_earlier_does_not_stop_the_clock():
+    from numba.core.compiler_lock import global_compiler_lock
+
+    global_compiler_lock.acquire()
+    with (stopwatch := Stopwatch()).running():
+        global_compiler_lock.release()
+        time.sleep(0.02)
+    assert stopwatch.seconds > 0.01
+
+
 def test_a_worker_outlives_an_error_but_not_a_crash(worker):
     with pytest.raises(CallError, match="ValueError"):
         worker.call(math.sqrt, -1)
