@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import io
 import os
-import warnings
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,10 @@ from matplotlib.figure import Figure
 import mxframe as mx
 from mxframe.plot import style
 from mxframe.utils.files import atomic
+from mxframe.utils.shared_settings import ignoring_warnings
 
 FORMATS = ("png", "svg", "pdf")
+_MISSING_LETTERS = "Glyph .* missing|Matplotlib currently does not support"
 
 
 def save(plot: Callable[..., Axes], data: Any, path: str | os.PathLike[str], **options: Any) -> None:
@@ -54,12 +56,11 @@ def rendered(plot: Callable[..., Axes], data: Any, format: str, **options: Any) 
     figure, stream = Figure(layout="constrained", label=style.TO_FIT), io.BytesIO()
     plot(data, ax=figure.subplots(), **options)
     # An SVG keeps its text as text, so the viewer's fonts supply the letters that matplotlib's lack.
-    with (
-        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "mxframe"}),
-        warnings.catch_warnings(),
-    ):
+    with ExitStack() as settings:
         if format == "svg":
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+            # Threads take turns at the warnings, and so at matplotlib's settings too.
+            settings.enter_context(ignoring_warnings(message=_MISSING_LETTERS))
+            settings.enter_context(matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "mxframe"}))
         figure.savefig(
             stream,
             format=format,

@@ -20,6 +20,7 @@ from mxframe.study import workers
 from mxframe.study.cache import Cache
 from mxframe.study.jobs import Job, Run, Setting, in_words, perform, scored
 from mxframe.utils.processes import pickled
+from mxframe.utils.shared_settings import serial_blas
 from mxframe.utils.text import did_you_mean
 from mxframe.utils.threads import thread_count, thread_map
 
@@ -128,7 +129,7 @@ def _finished(
     # The cache is keyed on the files, and this process may still run code from before an edit to them.
     if scale.get("timeout") is None and scale.get("cache") is None and _serial(scale):
         # Workers have one BLAS thread, and sums differ in their last digits with the number of threads.
-        with threadpool_limits(1):
+        with serial_blas(), threadpool_limits(1, "openmp"):
             for index, job in jobs.items():
                 if all(origins[type(step)] == BUNDLED for step in job.plan.steps.values()):
                     yield index, _here(settings[job.subject], apart.pop(index))

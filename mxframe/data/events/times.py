@@ -1,7 +1,6 @@
 """Reading a column of times: numbers, dates, or either as text."""
 
 import re
-import warnings
 from datetime import tzinfo
 from typing import Any, NamedTuple, NoReturn
 
@@ -12,6 +11,7 @@ from pandas.tseries.api import guess_datetime_format
 
 from mxframe.data import names
 from mxframe.errors import DataError, OptionError
+from mxframe.utils.shared_settings import ignoring_warnings
 
 #: Dates are counted in microseconds, which reach from before history to far past it.
 SECOND = 10**6
@@ -165,7 +165,7 @@ def _patterns(text: str) -> list[str]:
     if _MONTH_NAME.search(text) and re.search(r"\d{4}", text):
         return ["mixed"]
     orders = [False] if re.match(r"\d{4}", text) else [False, True]
-    with warnings.catch_warnings(action="ignore"):
+    with ignoring_warnings(module=__name__):
         # pandas can guess the format of a morning only.
         guesses = [guess_datetime_format(re.sub("(?i)[ap]m", "AM", text), dayfirst=first) for first in orders]
     return list(dict.fromkeys(filter(None, guesses)))

@@ -1,7 +1,6 @@
 """The length of a window, and where windows of that length start and end."""
 
 import re
-import warnings
 from datetime import timedelta
 from decimal import Decimal
 from numbers import Real
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from mxframe.data.events.times import SECOND, Times, from_unix
 from mxframe.errors import LimitError, OptionError
+from mxframe.utils.shared_settings import ignoring_warnings
 
 Window: TypeAlias = str | float | timedelta | np.timedelta64
 Bounds: TypeAlias = tuple[NDArray[Any], NDArray[Any]]
@@ -57,7 +57,7 @@ def _length(window: Any) -> Length:
         raise TypeError
     if isinstance(window, Real) and not isinstance(window, np.timedelta64):
         return Length(int(float(window)) if float(window).is_integer() else float(window), "units")
-    with warnings.catch_warnings(action="ignore"):  # pandas frowns on "1d" and "1H", which are clear enough.
+    with ignoring_warnings(module=__name__):  # pandas frowns on "1d" and "1H", which are clear enough.
         span = pd.Timedelta(f"1{window}" if isinstance(window, str) and window.isalpha() else window)
     return Length(span // pd.Timedelta(1, "us"), "microseconds")
 

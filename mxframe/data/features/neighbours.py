@@ -16,6 +16,7 @@ from numpy.random import Generator
 from mxframe.data.features.views import Matrix
 from mxframe.utils.arrays import Floats, Ints, offsets
 from mxframe.utils.progress import progress
+from mxframe.utils.shared_settings import serial_blas
 from mxframe.utils.swig import restore_infomap_types
 from mxframe.utils.threads import thread_map
 
@@ -71,8 +72,6 @@ def _rounded(points: Matrix) -> Matrix:
 
 def _others(points: Matrix, count: int) -> tuple[Floats, Ints]:
     """The distances to each point's nearest others, and their positions."""
-    from threadpoolctl import threadpool_limits
-
     n, dimensions = points.shape
     approximate = isinstance(points, np.ndarray) and n > MOST_EXACT and dimensions > _TREE_DIMENSIONS
     search = (_approximate if approximate else _exact)(points, count + 1)
@@ -84,7 +83,7 @@ def _others(points: Matrix, count: int) -> tuple[Floats, Ints]:
         order = np.lexsort((found, distance, own))[:, :count]
         return np.take_along_axis(distance, order, axis=1), np.take_along_axis(found, order, axis=1)
 
-    with threadpool_limits(1, "blas"):
+    with serial_blas():
         distances, positions = zip(*thread_map(others, range(0, n, _ROWS_AT_ONCE)), strict=True)
     return np.concatenate(distances), np.concatenate(positions)
 

@@ -2,12 +2,12 @@
 
 import ast
 import re
-import warnings
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mxframe.utils.shared_settings import ignoring_warnings
 from mxframe_plugins.formats.common import cells
 from mxframe_plugins.formats.common.lines import Lines
 
@@ -47,7 +47,7 @@ def _record(text: str) -> dict[str, str] | None:
         return str(node.value) if isinstance(node, ast.Constant) else ast.unparse(node) if node else ""
 
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with ignoring_warnings(module="<unknown>"):
             parsed = ast.parse(text, mode="eval").body
         if isinstance(parsed, ast.Dict):
             return dict(zip(map(plain, parsed.keys), map(plain, parsed.values), strict=True))

@@ -3,7 +3,6 @@
 import datetime
 import io
 import math
-import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from typing import IO, Any
 import pandas as pd
 
 import mxframe as mx
+from mxframe.utils.shared_settings import ignoring_warnings
 from mxframe.utils.text import did_you_mean
 from mxframe_plugins.formats.common.cells import FLAW
 from mxframe_plugins.formats.common.text import check_expansion, read_bytes
@@ -25,7 +25,7 @@ MOST_ROWS, LONGEST_TEXT, MOST_CELLS = 1_048_576, 32_767, 50_000_000
 def _parsing() -> Iterator[None]:
     """openpyxl raises whatever its parsers do, and warns about styles, which mean nothing here."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with ignoring_warnings(module="openpyxl"):
             yield
     except (mx.MxframeError, MemoryError):
         raise

@@ -7,10 +7,10 @@ from scipy.sparse.csgraph import connected_components
 
 import mxframe as mx
 from mxframe.utils.arrays import ratio
+from mxframe.utils.shared_settings import serial_blas
 from mxframe_plugins.solvers.lart.merging import best_level
 from mxframe_plugins.solvers.lart.walks import distances, supra_matrix
 from mxframe_plugins.toolkit.graphs.neighbours import Union, union
-from mxframe_plugins.toolkit.spectral.blas import serial_blas
 
 
 @mx.plugin

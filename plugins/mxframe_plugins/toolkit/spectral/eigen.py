@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.sparse.linalg import ArpackError, LinearOperator, aslinearoperator, eigsh
 
 import mxframe as mx
-from mxframe_plugins.toolkit.spectral.blas import serial_blas
+from mxframe.utils.shared_settings import serial_blas
 from mxframe_plugins.toolkit.stopping import stoppable
 
 _LARGEST_SOLVED_DIRECTLY = 400

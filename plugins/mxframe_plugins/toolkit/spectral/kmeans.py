@@ -9,9 +9,9 @@ from sklearn.cluster import KMeans
 from threadpoolctl import ThreadpoolController
 
 import mxframe as mx
+from mxframe.utils.shared_settings import serial_blas
 from mxframe.utils.threads import thread_count
 from mxframe_plugins.toolkit.budgets import map_jobs
-from mxframe_plugins.toolkit.spectral.blas import serial_blas
 from mxframe_plugins.toolkit.stopping import stoppable
 
 Restarts = Annotated[int, mx.Option("Runs of k-means, of which the tightest is kept.", ge=1)]

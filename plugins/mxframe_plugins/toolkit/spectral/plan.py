@@ -11,8 +11,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 import mxframe as mx
+from mxframe.utils.shared_settings import serial_blas
 from mxframe.utils.threads import thread_map
-from mxframe_plugins.toolkit.spectral.blas import serial_blas
 
 T = TypeVar("T")
 
