@@ -12,8 +12,8 @@ class Leiden:
     """Maximise modularity as Louvain does, but refine communities before merging, so that they stay connected.
 
     Unlike in the paper, refinement takes the best merge instead of a random one, and does not test parts for
-    being well connected. A directed graph is scored by Leicht and Newman's modularity,
-    and a signed one by that of Gómez, Jensen and Arenas.
+    being well connected. A large level whose vertices start alone gets two sweeps at most. A directed graph is scored
+    by Leicht and Newman's modularity, and a signed one by that of Gómez, Jensen and Arenas.
     """
 
     resolution: Annotated[float, mx.Option("Higher gives smaller communities.", ge=0, le=1e12)] = 1.0

@@ -11,9 +11,9 @@ from mxframe_plugins.toolkit.modularity.optimiser import partition
 class Louvain:
     """Maximise modularity by moving vertices and merging communities, level by level.
 
-    Unlike in the paper, only the neighbours of a moved vertex are visited again, and vertices move once more
-    on the way back down the levels. A directed graph is scored by Leicht and Newman's modularity,
-    and a signed one by that of Gómez, Jensen and Arenas.
+    Unlike in the paper, only the neighbours of a moved vertex are visited again, a large level gets two sweeps at
+    most before merging, and vertices move once more on the way back down the levels. A directed graph is scored by
+    Leicht and Newman's modularity, and a signed one by that of Gómez, Jensen and Arenas.
     """
 
     resolution: Annotated[float, mx.Option("Higher gives smaller communities.", ge=0, le=1e12)] = 1.0

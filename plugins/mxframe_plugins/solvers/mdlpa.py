@@ -48,9 +48,9 @@ class MDLPA:
     """Propagate labels along the layers that are most relevant to each actor (MDLPA).
 
     Gives pillars, and `details["relevant_layers"]` names the layers behind each. Weights, directions and loops
-    are ignored. Like any label propagation, it may flood a dense network with one label. No subsets of the
-    layers are enumerated, so any number of layers will do. A sweep is linear in the edges, but larger networks
-    need more sweeps (`details["sweeps"]`), so the time grows somewhat faster than the edges.
+    are ignored. Like any label propagation, it may flood a dense network, or large communities, with one label. No
+    subsets of the layers are enumerated, so any number of layers will do. A sweep is linear in the edges, but
+    larger networks need more sweeps (`details["sweeps"]`), so the time grows somewhat faster than the edges.
 
     Where the two public programs disagree, this counts neighbours, as multinet does, and recomputes each pull
     from its base value, as the author's program does. The paper's text was not checked.

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import exhaustive
@@ -68,6 +69,18 @@ def test_an_attracting_null_joins_vertices_without_ties():
     side = np.where(np.arange(500) % 3, 1.0, -1.0)
     best = optimise(mx.Graph.from_edges(500, [], []), [Product(-1, side)])
     assert best.labels.tolist() == (side > 0).tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("method", ["weighted + louvain", "weighted + leiden", "glouvain"])
+def test_the_first_large_community_does_not_flood_the_others(method, seed):
+    actors, k, rng = 12_000, 10, np.random.default_rng(seed)
+    source, target = rng.integers(actors, size=(2, 15 * actors))
+    target = np.where(rng.random(len(source)) < 0.5, target, target // k * k + source % k)
+    net = mx.Multiplex.from_edges(pd.DataFrame({"source": source, "target": target, "layer": 0}))
+    planted = mx.Communities.from_actor_labels(net, np.arange(actors) % k)
+    # Each needless union of two groups costs about 0.01.
+    assert mx.score(mx.detect(net, method, seed=seed), "modularity") > mx.score(planted, "modularity") - 0.015
 
 
 def test_a_graph_without_vertices():

@@ -15,7 +15,7 @@ _LONGEST_RUN = 64
 
 
 def coarsened(level: Level, rng: Generator) -> Index:
-    """Louvain's pass as published: the quickest fair labels, for a start that will be improved anyway."""
+    """Louvain's pass with no needless descent: the quickest fair labels, for a start that will be improved anyway."""
     return improve(level, numbers(level.n_units), rng, refine=False, descend=False)
 
 
@@ -27,22 +27,20 @@ def improve(
     refine: bool,
     descend: bool = True,
     fixed: Flags | None = None,
-    sweeps: int | None = None,
     moved: bool = False,
 ) -> Index:
     """One pass from the given labels, which are below the number of units. The objective never falls.
 
     Units move; then each community or, with `refine`, each well-knit part of one becomes a unit of the next
-    level. Without `refine` and with `descend`, units move once more on the way back down. Fixed units stay
-    together or apart as they are, and need `refine`. `sweeps` cuts the moves short on the way up, and `moved`
-    leaves out the first ones.
+    level. Without `refine`, units move once more on the way back down: at every level with `descend`, and else where
+    their moves were cut short. Fixed units stay together or apart as they are, and need `refine`. `moved` leaves out
+    the first moves.
     """
     label = label.copy()
     below: list[tuple[Level | None, Index]] = []
     fixed = np.zeros(level.n_units, dtype=bool) if fixed is None else fixed
     while True:
-        if below or not moved:
-            move(level, label, fixed, rng, sweeps=sweeps)
+        cut_short = bool(below or not moved) and move(level, label, fixed, rng)
         n_groups = kernels.renumber(label, level.n_units)
         if n_groups == level.n_units:
             break
@@ -51,7 +49,7 @@ def improve(
             group, n_groups = refined(level, label, fixed, rng)
             if n_groups == level.n_units:
                 break
-        below.append((level if descend and not refine else None, group))
+        below.append((level if (descend or cut_short) and not refine else None, group))
         member = one_of_each(group, n_groups)
         level, label, fixed = level.merged(group, n_groups), label[member], fixed[member]
     for finer, group in reversed(below):
@@ -82,9 +80,9 @@ def move(
     rng: Generator,
     within: Index = _EVERYWHERE,
     sweeps: int | None = None,
-) -> None:
-    """Move units in place until none or hardly any gains."""
-    move_units(level, label, visiting_order(level.n_units, rng), fixed, within, sweeps)
+) -> bool:
+    """Move units in place until none or hardly any gains, and return whether the moves were cut short."""
+    return move_units(level, label, visiting_order(level.n_units, rng), fixed, within, sweeps)
 
 
 def visiting_order(n: int, rng: Generator) -> Index:

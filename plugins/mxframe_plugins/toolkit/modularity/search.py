@@ -37,7 +37,6 @@ _ROUGH_TOLERANCE = 0.001
 _HASTY_TOLERANCE = 0.01
 #: The pillars are polished only if a first trial gains this much, and get rivals only if polishing gains the second.
 _WORTH_POLISH, _WORTH_RIVALS = 3e-4, 1e-3
-_HASTY_SWEEPS = 2
 #: A hasty search refines the pillars only if this share of the actors would rather be elsewhere.
 _IN_DOUBT = 1e-3
 _MOST_ROUNDS = 50
@@ -149,11 +148,9 @@ class _Search:
         network = self.objective.network
         fixed = np.bincount(network.node_actor, self.fixed, network.n_actors) > 0
         if start is None:
-            # In graphs of nearest neighbours, borders creep for dozens of sweeps; merged units move them at once.
-            sweeps = _HASTY_SWEEPS if self.hasty else None
 
             def trial(own_rng: Generator) -> tuple[Index, Found]:
-                label = leiden.improve(level, numbers(level.n_units), own_rng, refine=False, sweeps=sweeps)
+                label = leiden.improve(level, numbers(level.n_units), own_rng, refine=False)
                 return label, self._lifted(label)
 
             # Where groups shade into each other, chance sets the borders and no later pass redraws them.

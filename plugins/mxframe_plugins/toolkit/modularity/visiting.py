@@ -17,25 +17,30 @@ _MANY_TIES = 16
 _ALWAYS_READ, _UNSETTLED_PER_MOVE = 200_000, 16
 #: Units choose at the same time in batches of this part of a sweep, if that is so many arcs or more.
 _BATCHES, _ARCS_WORTH_A_BATCH = 16, 400_000
+#: From singletons, further sweeps only let borders creep, or let the first large community flood the others before they
+#: have formed. Merging first lets all grow at one pace.
+_SWEEPS_FROM_SINGLETONS = 2
 _NOBODY = numbers(0)
 
 
 def move_units(
     level: Level, label: Index, order: Index, fixed: Flags, within: Index, sweeps: int | None
-) -> None:
+) -> bool:
     """Move units in place, first in this order, until none or hardly any gains, or all arcs are read `sweeps` times.
 
     A unit is visited again once its neighbours' moves may have used up the lead of its community.
     Given `within`, this is Leiden's refinement: only units that are still alone move, and only to others with the
-    same `within`.
+    same `within`. Returns whether the moves were cut short.
     """
     n = level.n_units
     if n_fixed := int(np.count_nonzero(fixed)):
         order[: n - n_fixed] = order[~fixed.take(order)]
     visits = _Visits(level, label, order, n - n_fixed, within)
     sweep = len(level.ties.column) + n
+    alone = not (n_fixed or len(within)) and bool((label == numbers(n)).all())
     # Where all start alone and have many ties, the first sweep unsettles nearly all: finding out whom would not pay.
-    blind = sweep > _MANY_TIES * n and not (n_fixed or len(within)) and (label == numbers(n)).all()
+    blind = alone and sweep > _MANY_TIES * n
+    most = sweeps or (_SWEEPS_FROM_SINGLETONS if alone else None)
     for number in itertools.count(1):
         arcs = sweep if sweeps or blind else max(sweep, _ALWAYS_READ)
         moves = visits.read(arcs, blind, last=bool(len(within)) or number == sweeps)
@@ -43,8 +48,9 @@ def move_units(
         futile = visits.length > _UNSETTLED_PER_MOVE * moves
         if blind and moves:
             visits.slack[:], visits.head, visits.length, blind = -np.inf, 0, n, False
-        if futile or not visits.length or number == sweeps:
+        if futile or not visits.length or number == most:
             break
+    return bool(visits.length) and not futile
 
 
 class _Visits:
