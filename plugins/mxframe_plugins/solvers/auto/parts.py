@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 import mxframe as mx
-from mxframe.utils.arrays import rank
+from mxframe.utils.arrays import rank, ratio
 from mxframe_plugins.solvers.auto.constants import FEWEST_PAIRS, REPEATS, SAMPLE, SLIGHT, STANDARD_ERRORS
 from mxframe_plugins.solvers.auto.judging import Judge
 from mxframe_plugins.solvers.auto.scales import Ladder, Scale
@@ -50,8 +50,9 @@ class Part:
         label = self.judge.together.label
         first, second = label.take(self.ties.source), label.take(self.ties.target)
         inside = np.bincount(first[first == second], minlength=label.max() + 1)
-        # The largest that fit the sample come first, as tiny ones would show nothing; then the smallest that do not.
-        order = np.lexsort((np.abs(inside - SAMPLE), inside > SAMPLE))
+        # The densest that fit the sample come first, as stars would show nothing; then the smallest that do not fit.
+        density = ratio(inside, np.bincount(label))
+        order = np.argsort(np.where(inside > SAMPLE, inside, -density), kind="stable")
         taken = np.zeros(len(order), dtype=bool)
         taken[order[: np.searchsorted(np.cumsum(inside[order]), SAMPLE // 2) + 1]] = True
         rows = taken.take(first) & taken.take(second)
