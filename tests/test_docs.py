@@ -46,11 +46,14 @@ CONCLUSIONS = {check.__name__: check for check in (social, events, correlations,
 @pytest.mark.parametrize(
     "page", [page for page, text in PAGES.items() if examples.BLOCK.search(text)], ids=lambda page: page.name
 )
-def test_examples_run(page, tmp_path):
+def test_examples_run(page, tmp_path, request):
+    concludes = page.parent.name == "walkthroughs"
+    if not concludes:
+        request.getfixturevalue("few_rewirings")
     _, names = examples.run(page, tmp_path)
     for picture in examples.PICTURE.findall(PAGES[page]):
         assert (tmp_path / picture.rpartition("/")[2]).exists(), f"the page's code does not draw {picture}"
-    if page.parent.name == "walkthroughs":
+    if concludes:
         CONCLUSIONS[page.stem](**names)
 
 

@@ -36,6 +36,7 @@ def public_names():
     return names - set(PUBLIC_MODULES)
 
 
+@pytest.mark.usefixtures("few_rewirings")
 @pytest.mark.parametrize("module", MODULES_WITH_EXAMPLES)
 def test_examples_run(module, tmp_path, monkeypatch):
     """An example has mx, np and pd, and the files of docs/examples, but not its own module's names."""

@@ -5,6 +5,7 @@ import graphlib
 import importlib.util
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 
@@ -43,9 +44,18 @@ def sources(folder, pattern):
 HOST, PLUGINS = sources(ROOT, "mxframe/**/*.py"), sources(ROOT / "plugins", "**/*.py")
 
 
+@cache
+def nodes_of(source):
+    return [
+        node
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.Import | ast.ImportFrom | ast.Attribute)
+    ]
+
+
 def imported(module, source):
     package = module if any(name.startswith(f"{module}.") for name in PLUGINS) else module.rpartition(".")[0]
-    for node in ast.walk(ast.parse(source)):
+    for node in nodes_of(source):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -59,7 +69,7 @@ def uses(modules):
     for module, source in modules.items():
         names = set(imported(module, source)) | {
             f"mxframe.{node.attr}"
-            for node in ast.walk(ast.parse(source))
+            for node in nodes_of(source)
             if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in ("mx", "mxframe")
         }
         names = {PUBLIC.get(name.removeprefix("mxframe."), name) if "." in name else name for name in names}

@@ -80,6 +80,7 @@ def test_a_slip_is_one_line(command, message, capfd):
     assert message in capfd.readouterr().err.splitlines()[-1]
 
 
+@pytest.mark.usefixtures("few_rewirings")
 def test_a_declared_study_equals_the_calls(office, tmp_path, monkeypatch):
     (tmp_path / "study.toml").write_text("""
         network = "office.csv"

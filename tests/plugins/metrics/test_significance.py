@@ -99,6 +99,12 @@ def test_groups_that_show_only_in_the_weights_pass():
     assert (evidence.communities["p"] < 0.05).tolist() == [True] * 3
 
 
+def test_a_tiny_network_that_beats_all_its_rewirings_has_one_chance_in_a_hundred():
+    net = mx.Multiplex.from_layers([np.kron(np.eye(4), 1 - np.eye(6))])
+    evidence = mx.significance(mx.detect(net, QUICK))
+    assert (evidence.test, evidence.p) == ("rewiring", 0.01)
+
+
 def test_sparse_networks_are_set_beside_rewirings():
     squares = [(4 * at + step, 4 * at + (step + 1) % 4) for at in range(12) for step in range(4)]
     chords = [(4 * at, 4 * at + 2) for at in range(12)] + [

@@ -22,6 +22,8 @@ _FEWEST_PAIRS, _FEWEST_NEIGHBOURS = 100, 4
 #: Up to this many pairs the method is run more often: on three splits, or on rewirings.
 _SMALL = 5000
 _TRIALS = 3
+#: The network and its rewirings together, by its size.
+_FEWEST_RUNS, _MOST_RUNS = 40, 100
 
 _GIVEN = (
     "The groups were tested on all the edges, against random networks with the same degrees. That holds only if "
@@ -103,7 +105,8 @@ class Significance:
         detect = _rerun(mx.pipeline(unguided), found.seed or 0)
         test = self.test or ("layers" if similar.any() else "rewiring" if _falls_apart(ties) else "pairs")
         if test == "rewiring":
-            rewirings = self.rewirings or int(np.clip(100_000 // ties.n_pairs // 20 * 20, 40, 100)) - 1
+            runs = min(max(100_000 // ties.n_pairs // 20 * 20, _FEWEST_RUNS), _MOST_RUNS)
+            rewirings = self.rewirings or runs - 1
             remark = (
                 f"The method was run on up to {counted(rewirings, 'rewired network')}, with the same degrees, "
                 "and this result was set beside the best of each."
