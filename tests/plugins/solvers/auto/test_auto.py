@@ -127,14 +127,13 @@ def test_nearest_neighbour_layers_give_the_classes_and_not_a_tiling():
     assert len(detect(net, model="blocks")) > 2 * len(found)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.usefixtures("few_splits")
 def test_overlaps_do_not_pass_the_check_by_leaving_nothing_to_compare(monkeypatch, seed):
     monkeypatch.setattr("mxframe_plugins.solvers.auto.search.HOPELESS_DEPENDENCE", 2)
     blobs = np.random.default_rng(seed).normal(size=(90, 4)) + 3 * (np.arange(90) % 3)[:, None]
     assert "halves" in detect(neighbour_layers(blobs, 2), seed=seed).details["remark"]
 
 
-@pytest.mark.parametrize("seed", range(3))
 def test_clear_groups_at_another_scale_in_each_layer(seed):
     labels = np.arange(240) // np.array([[20], [40], [120]])
     net = drawn([blocks(label, 0.8, 0.01) for label in labels], seed)
@@ -144,7 +143,6 @@ def test_clear_groups_at_another_scale_in_each_layer(seed):
     assert omega(detect(net), truth) > 0.9
 
 
-@pytest.mark.parametrize("seed", range(3))
 def test_faint_groups_pass_the_check_in_a_network_that_is_tried_on_a_piece(seed):
     net, truth = mx.generate("planted", actors=10_000, layers=2, mixing=0.65, max_degree=20, seed=seed)
     found = detect(net)
@@ -206,7 +204,6 @@ def test_sparse_and_hub_networks_have_communities(name):
     assert (found.counts > 0).mean() > 0.9
 
 
-@pytest.mark.parametrize("seed", range(3))
 def test_groups_that_one_view_confuses_are_not_doubled(seed):
     """Needs the withdrawal of a community from a layer where a broader one holds its nodes."""
     kind = np.arange(1200) % 8

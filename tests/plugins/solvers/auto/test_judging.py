@@ -16,7 +16,6 @@ from mxframe_plugins.toolkit.modularity.level import Level
 from support import blocks, drawn
 
 FOUR = np.arange(240) % 4
-pytestmark = pytest.mark.parametrize("seed", range(3))
 
 
 def edges_of(chance, seed):
@@ -53,12 +52,14 @@ def test_very_sparse_noise_has_no_communities(seed):
 
 
 @pytest.mark.parametrize(("count", "kept"), [(3, 1), (40, 0.3)])
+@pytest.mark.usefixtures("few_splits")
 def test_ties_that_repeat_are_not_tiny_communities(seed, count, kept):
     found = detect(waves(edges_of(blocks(FOUR, 0.14, 0.008), seed), count, kept, seed))
     assert len(found) == 4
     assert rand(found, FOUR) > 0.9
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_weights_count_only_where_they_predict(seed):
     clear, even = edges_of(blocks(FOUR, 0.2, 0.01), seed), edges_of(np.full((240, 240), 0.15), seed)
     inside = [FOUR[edges.source] == FOUR[edges.target] for edges in (clear, even)]
@@ -66,12 +67,14 @@ def test_weights_count_only_where_they_predict(seed):
     assert rand(detect(even.assign(weight=np.where(inside[1], 1.01, 1))), FOUR) > 0.9
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_a_similarity_matrix_with_many_groups(seed):
     label = np.arange(300) % 30
     matrix = np.triu(np.random.default_rng(seed).normal(blocks(label, 0.8, 0.6), 0.04), 1)
     assert rand(mx.detect(mx.Multiplex.from_layers([matrix + matrix.T])), label) == 1
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_negative_ties_keep_groups_apart(seed):
     """The positive ties alone are noise."""
     label, rng = np.arange(120) % 2, np.random.default_rng(seed)
@@ -81,6 +84,7 @@ def test_negative_ties_keep_groups_apart(seed):
     assert rand(mx.detect(mx.Multiplex.from_layers([matrix + matrix.T])), label) > 0.95
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_dense_layers_of_noise_do_not_drown_a_clear_one(seed):
     clear = waves(edges_of(blocks(FOUR, 0.15, 0.008), seed), 2, 1, seed)
     found = detect(clear, edges_of(np.full((240, 240), 0.7), seed + 9).assign(layer=2))
@@ -88,6 +92,7 @@ def test_dense_layers_of_noise_do_not_drown_a_clear_one(seed):
     assert found.details["relevance"]["2"] == 0
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_unrelated_layers_get_their_own_communities(seed):
     other = np.arange(240) // 60
     first, second = (waves(edges_of(blocks(label, 0.25, 0.005), seed), 2, 1, seed) for label in (FOUR, other))
@@ -97,6 +102,7 @@ def test_unrelated_layers_get_their_own_communities(seed):
     }
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_the_scale_is_the_one_that_recurs(seed):
     ring = waves(graph(nx.ring_of_cliques(150, 6)), 2, 1, seed)
     assert rand(detect(ring, seed=seed, model="pillars"), np.arange(900) // 6) == 1
@@ -118,6 +124,7 @@ def test_a_map_that_falls_apart_when_split_beats_its_rewirings(seed):
 @pytest.mark.parametrize(
     "others", [nx.caveman_graph(300, 2), nx.caveman_graph(30, 20), nx.gnm_random_graph(600, 3000, 1)]
 )
+@pytest.mark.usefixtures("few_splits")
 def test_components_do_not_disturb_each_other(seed, others):
     found = detect(waves(edges_of(blocks(FOUR, 0.2, 0.008), seed), 2, 1, seed), graph(others, 240))
     assert rand(found, FOUR) > 0.95
@@ -132,6 +139,7 @@ def test_stray_pairs_leave_the_karate_club_as_it_is(seed):
 
 
 @pytest.mark.parametrize("k", [1, 3, 12, 17, 240])
+@pytest.mark.usefixtures("few_splits")
 def test_k_gives_that_many(seed, k):
     fine = np.arange(240) // 20
     found = mx.detect(
@@ -143,6 +151,7 @@ def test_k_gives_that_many(seed, k):
         assert rand(found, fine * k // 12) > 0.95
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_k_on_noise_is_given_and_called_chance(seed):
     noise = drawn([np.full((100, 100), 0.1)], seed)
     found = mx.detect(noise, k=3)
@@ -152,18 +161,19 @@ def test_k_on_noise_is_given_and_called_chance(seed):
         mx.detect(noise, k=101)
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_groups_that_drift_are_followed_only_in_their_order(seed):
-    rng, labels = np.random.default_rng(seed), [FOUR]
+    rng, labels = np.random.default_rng(seed), [FOUR[:120]]
     for _ in range(11):
-        labels.append(np.where(rng.random(240) < 0.85, labels[-1], rng.integers(4, size=240)))
-    net = drawn([blocks(label, 0.08, 0.008) for label in labels], seed)
+        labels.append(np.where(rng.random(120) < 0.85, labels[-1], rng.integers(4, size=120)))
+    net = drawn([blocks(label, 0.16, 0.016) for label in labels], seed)
     found = mx.detect(net)
     assert "order" in found.details["remark"]
     assert (
         metrics.adjusted_rand_score(np.array(labels)[net.node_layer, net.node_actor], found.node_labels())
         > 0.75
     )
-    assert mx.detect(drawn([blocks(FOUR, 0.08, 0.008)] * 12, seed)).pillar
+    assert mx.detect(drawn([blocks(labels[0], 0.16, 0.016)] * 12, seed)).pillar
 
 
 def test_agreement_is_the_corrected_share_of_fellows_kept(seed):
@@ -176,6 +186,7 @@ def test_agreement_is_the_corrected_share_of_fellows_kept(seed):
     assert agreement(first, second) == pytest.approx((kept - chance) / (1 - chance))
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_with_k_groups_that_one_view_alone_parts_stay_apart(seed):
     rng, kind = np.random.default_rng(seed), np.arange(360) % 6
     views = [6 * np.eye(6)[seen] + rng.normal(size=(360, 6)) for seen in (kind % 2, kind // 2)]
@@ -193,19 +204,21 @@ def test_a_hub_leaves_none_of_its_followers_alone(seed):
     )
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_sparse_ties_in_many_slices_are_not_tiny_communities(seed):
     label = np.arange(400) % 4
     for draw in range(2):
         assert len(detect(waves(edges_of(blocks(label, 0.07, 0.005), 2 * seed + draw), 52, 0.3, seed))) == 4
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_types_that_each_view_confuses_in_part_are_all_found(seed):
-    rng, kind = np.random.default_rng(seed), np.arange(400) % 5
+    rng, kind = np.random.default_rng(seed), np.arange(300) % 5
     views = [
-        7 * np.eye(12)[np.array(seen)[kind]] + rng.normal(size=(400, 12))
+        7 * np.eye(12)[np.array(seen)[kind]] + rng.normal(size=(300, 12))
         for seen in ([0, 0, 1, 2, 3], [0, 1, 2, 2, 3])
     ]
-    for noise in ([], [rng.normal(size=(400, 12))]):
+    for noise in ([], [rng.normal(size=(300, 12))]):
         assert rand(mx.detect(mx.Multiplex.from_features(views + noise)), kind) > 0.95
 
 
@@ -235,6 +248,7 @@ def test_nothing_recurs_in_noise_at_any_scale(seed):
     assert max(halves.at(resolution)[1] for resolution in (1, 8, 64, 512)) < 0.03
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_sparse_groups_full_of_triangles_are_not_cut_into_fragments(seed):
     label = np.arange(900) % 3
     # Households of four, whose members have a few ties besides, most of them within the group.
@@ -251,16 +265,19 @@ def test_of_scales_that_score_alike_the_middle_one_is_taken(seed):
     assert safest(scales) is scales[1]
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_small_cliques_beside_noise_are_found(seed):
     found = detect(graph(nx.gnm_random_graph(900, 3600, seed)), graph(nx.caveman_graph(8, 4), 900), seed=seed)
     assert {frozenset(range(first, first + 4)) for first in range(900, 932, 4)} < set(found.actor_sets())
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_equal_components_are_treated_alike(seed):
     found = detect(*(graph(nx.barbell_graph(6, 0), first) for first in range(0, 144, 12)), seed=seed)
     assert rand(found, np.arange(144) // 6) == 1
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_a_large_blob_apart_from_smaller_ones_stays_whole(seed):
     label = np.repeat([0, 1, 2], [640, 100, 50])
     net = mx.Multiplex.from_features(
@@ -271,10 +288,12 @@ def test_a_large_blob_apart_from_smaller_ones_stays_whole(seed):
     assert metrics.adjusted_rand_score(label, with_count(part, 3).label) == 1
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_one_community_has_no_borders(seed):
     assert "borders" not in mx.detect(drawn([blocks(FOUR, 0.2, 0.01)], seed), k=1).details["remark"]
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_k_covers_components_of_some_size(seed):
     rings = [(10, 10, 0), (4, 7, 100), (4, 7, 128)]
     found = detect(
