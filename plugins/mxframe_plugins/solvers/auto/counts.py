@@ -25,8 +25,6 @@ def with_count(part: Part, k: int) -> Scale:
             else finest._replace(label=np.arange(n))
         )
         scales = [finest, *scales]
-    while scales[-1].n_communities > k and scales[-1].resolution * n > 1:
-        scales += ladder.at(scales[-1].resolution / 4)
     if below := [scale for scale in scales if scale.n_communities < k]:
         # Greedy merges are poorer than the optimiser's, so the resolution is brought close first.
         low, high = below[0].resolution, min(scale.resolution for scale in scales if scale.n_communities >= k)

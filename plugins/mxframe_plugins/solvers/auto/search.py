@@ -177,9 +177,6 @@ class Search:
         if fit is None or left or not len(fit.best.cover):
             return None
         ties, found = fit.best.ties, mx.Communities.from_nodes(network, *blocks.memberships(fit.best))
-        if verdict is not Verdict.PREDICTS and not self.model and np.mean(fit.best.count > 0) < MOST:
-            # In a sparse network only the densest groups pay for their description, and the check has no power.
-            return None
         relevance = np.zeros(network.n_layers)
         relevance[ties.layers] = fit.best.layers[:, ASSORTATIVITY] * fit.best.relevant
         labels = [fit.pillars.labels] if found.overlapping and fit.pillars.edges_saving > 0 else []
