@@ -31,6 +31,7 @@ def test_two_triangles():
 
 
 @pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.usefixtures("few_splits")
 def test_it_recovers_the_survey_families(family):
     made = [mx.generate("survey", family=family, seed=seed) for seed in range(3)]
     assert np.mean([omega(detect(net), truth) for net, truth in made]) > 0.9
@@ -134,6 +135,7 @@ def test_overlaps_do_not_pass_the_check_by_leaving_nothing_to_compare(monkeypatc
     assert "halves" in detect(neighbour_layers(blobs, 2), seed=seed).details["remark"]
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_clear_groups_at_another_scale_in_each_layer(seed):
     labels = np.arange(240) // np.array([[20], [40], [120]])
     net = drawn([blocks(label, 0.8, 0.01) for label in labels], seed)
@@ -221,6 +223,7 @@ def test_a_pair_whose_signs_cancel_over_the_layers():
     assert groups(detect(mx.Multiplex.from_edges(edges))) == ["0", "1"]
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_a_layer_with_its_own_communities_is_no_step_in_time(monkeypatch):
     """The search for an order would pass by chance on one such network in twenty."""
     monkeypatch.delattr("mxframe_plugins.solvers.auto.search.ordered_communities")

@@ -131,6 +131,7 @@ def test_components_do_not_disturb_each_other(seed, others):
     assert len(found) == 4 + nx.number_connected_components(others)
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_stray_pairs_leave_the_karate_club_as_it_is(seed):
     club = graph(nx.karate_club_graph())
     alone, beside = detect(club, seed=seed), detect(club, graph(nx.caveman_graph(2, 2), 34), seed=seed)
@@ -193,6 +194,7 @@ def test_with_k_groups_that_one_view_alone_parts_stay_apart(seed):
     assert rand(mx.detect(mx.Multiplex.from_features(views), k=6), kind) > 0.95
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_a_hub_leaves_none_of_its_followers_alone(seed):
     net = mx.Multiplex.from_edges(
         pd.concat([graph(nx.ring_of_cliques(50, 6)), graph(nx.star_graph(300), 299)])
@@ -222,6 +224,7 @@ def test_types_that_each_view_confuses_in_part_are_all_found(seed):
         assert rand(mx.detect(mx.Multiplex.from_features(views + noise)), kind) > 0.95
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_small_groups_in_dense_noise_are_found_by_their_description(seed):
     label = np.arange(100) // 10
     assert rand(mx.detect(drawn([blocks(label, 0.5, 0.15)] * 3, seed)), label) > 0.8
@@ -302,6 +305,7 @@ def test_k_covers_components_of_some_size(seed):
     assert rand(found, np.repeat(range(18), [10] * 10 + [7] * 8)) == 1
 
 
+@pytest.mark.usefixtures("few_splits")
 def test_a_hub_takes_its_leaves_in_few_rounds(monkeypatch, seed):
     part, rounds = (
         Part(PairedTies.of(mx.Multiplex.from_layers([nx.star_graph(500)])), np.random.default_rng(seed)),
