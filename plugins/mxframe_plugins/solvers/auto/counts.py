@@ -69,10 +69,11 @@ def crossing(part: Part, layers: mx.Ints) -> Scale | None:
 
 def _merged_down(ladder: Ladder, scale: Scale, k: int) -> Scale:
     """Merge the communities whose union costs least, in rounds that each make up to half of the merges left."""
-    level = at_resolution(ladder.whole, scale.resolution)
+    level, per_community = ladder.whole, scale.resolution / scale.n_communities
     group = label = np.unique(scale.label, return_inverse=True)[1]
     while (count := int(group.max()) + 1) > k:
-        level = level.merged(group.astype(np.uint32), count)
+        # The resolution falls with the count. Kept high, it would merge the smallest, whatever their ties.
+        level = at_resolution(level.merged(group.astype(np.uint32), count), per_community * count)
         strength = np.zeros((count, len(level.coefficient)))
         strength[np.arange(count).repeat(np.diff(level.strengths.starts)), level.strengths.column] = (
             level.strengths.value

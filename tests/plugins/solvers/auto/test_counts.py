@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from mxframe_plugins.solvers.auto.counts import crossing, with_count
+from mxframe_plugins.solvers.auto.counts import _merged_down, crossing, with_count
 from support import blocks, drawn
 
 pytestmark = pytest.mark.usefixtures("few_splits")
@@ -21,6 +21,14 @@ def test_k_of_two_halves_the_network_and_does_not_just_cut_off_a_clique(seed, pa
     chance = np.array([[0.5, 0.06, 0], [0.06, 0.5, 0], [0, 0, 1]])[label][:, label]
     chance[:2, 40] = 1
     assert adjusted_rand_score(label % 2, with_count(part_of(drawn([chance], seed)), 2).label) > 0.8
+
+
+def test_small_groups_are_merged_by_their_ties_and_not_by_their_size(seed, part_of):
+    fine = np.arange(192) // 8
+    broad = np.repeat([0, 1, 2], [12, 8, 4])[fine]
+    ladder = part_of(drawn([np.where(blocks(fine, True, False), 1, blocks(broad, 0.15, 0.001))], seed)).ladder
+    scale = ladder.relabelled(ladder.at(8)[0], fine)
+    assert adjusted_rand_score(broad, _merged_down(ladder, scale, 3).label) == 1
 
 
 def test_actors_that_one_layer_misplaces_make_no_cell(seed, part_of):

@@ -70,6 +70,12 @@ def test_a_block_model_that_fails_on_a_piece_is_not_fitted_to_the_whole(seed, mo
     assert [ties.n_actors < 400 for ties, *_ in fits] == [True]
 
 
+def test_the_piece_is_a_dense_community_and_not_a_star_with_more_ties(monkeypatch, part_of):
+    monkeypatch.setattr(parts, "SAMPLE", 130)
+    graph = nx.disjoint_union_all([nx.complete_graph(13)] * 5 + [nx.star_graph(120)])
+    assert part_of(layers(graph)).piece().ties.n_vertices == 13
+
+
 def test_after_a_doubtful_piece_the_whole_must_pass_at_once(seed, monkeypatch, calls):
     monkeypatch.setattr(parts, "SAMPLE", 600)
     monkeypatch.setattr(block_model, "dependence", lambda *_: Dependence(SLIGHT / 2))

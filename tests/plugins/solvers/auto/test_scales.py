@@ -71,3 +71,11 @@ def test_an_unrelated_layer_without_firm_groups_gets_none_of_its_own(seed):
     ring = nx.relabel_nodes(ring, dict(enumerate(np.random.default_rng(seed).permutation(120).tolist())))
     found = mx.detect(mx.Multiplex.from_layers([groups, groups, ring]), model="pillars", seed=seed)
     assert len(found) == 4
+
+
+def test_the_groups_of_an_unrelated_layer_do_not_cut_across_those_of_the_others(seed):
+    actor = np.arange(160)
+    labels = actor % 4, actor // 80
+    net = drawn([blocks(labels[0], 0.6, 0.005)] * 3 + [blocks(labels[1], 0.5, 0.002)], seed)
+    found = mx.detect(net, model="pillars", seed=seed)
+    assert set(found.actor_sets()) == {frozenset(actor[x == c]) for x in labels for c in np.unique(x)}
