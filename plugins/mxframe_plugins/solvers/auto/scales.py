@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 import mxframe as mx
 from mxframe.utils.arrays import main_labels, ratio
-from mxframe_plugins.solvers.auto.constants import MODULARITY_POWER, MOST, MOST_ROUNDS
+from mxframe_plugins.solvers.auto.constants import MODULARITY_POWER, MOST, MOST_ROUNDS, SLIGHT
 from mxframe_plugins.solvers.auto.halves import Halves, agreement
 from mxframe_plugins.solvers.auto.judging import Judge
 from mxframe_plugins.solvers.auto.partitions import (
@@ -154,7 +154,10 @@ def safest(scales: list[Scale]) -> Scale:
     shared = np.eye(len(good))
     for one, other in itertools.combinations(range(len(good)), 2):
         shared[one, other] = shared[other, one] = agreement(good[one].label, good[other].label)
-    return good[int((shared * np.square([scale.score for scale in good])).sum(axis=1).argmax())]
+    central = int((shared * np.square([scale.score for scale in good])).sum(axis=1).argmax())
+    # Clear groups come out at many resolutions, also at some where the halves have lost them.
+    alike = itertools.compress(good, shared[central] > 1 - SLIGHT)
+    return good[central]._replace(recurrence=max(scale.recurrence for scale in alike))
 
 
 def peaks(scales: list[Scale], best: Scale) -> list[Scale]:

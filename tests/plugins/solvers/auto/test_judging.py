@@ -265,7 +265,7 @@ def test_sparse_groups_full_of_triangles_are_not_cut_into_fragments(seed):
 def test_of_scales_that_score_alike_the_middle_one_is_taken(seed):
     rng, fine = np.random.default_rng(seed), np.arange(96) // 8
     scales = [Scale(4 / size, fine // size, [None], 0.9, rng.uniform(0.5, 0.55)) for size in (1, 2, 4)]
-    assert safest(scales) is scales[1]
+    assert safest(scales).label is scales[1].label
 
 
 @pytest.mark.usefixtures("few_splits")

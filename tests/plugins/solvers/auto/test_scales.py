@@ -50,6 +50,14 @@ def test_scales_near_the_best_are_found_on_the_whole_network_though_none_recurs(
     assert not any(scale.recurs or scale.is_sketch for scale in near)
 
 
+def test_two_clear_groups_have_firm_borders(seed):
+    for draw in range(4):
+        net = drawn([blocks(np.arange(160) // 80, 0.25, 0.002)], 4 * seed + draw)
+        assert (
+            "firm: two halves of the data agree on 100%" in mx.detect(net, model="pillars").details["remark"]
+        )
+
+
 def test_the_last_pass_parts_a_community_that_is_not_connected(part_of):
     ladder, clique = part_of(mx.Multiplex.from_layers([nx.ring_of_cliques(8, 6)])).ladder, np.arange(48) // 6
     scale = ladder.relabelled(ladder.at(1)[0], np.where(clique == 4, 0, clique))
