@@ -69,11 +69,13 @@ def crossing(part: Part, layers: mx.Ints) -> Scale | None:
 
 def _merged_down(ladder: Ladder, scale: Scale, k: int) -> Scale:
     """Merge the communities whose union costs least, in rounds that each make up to half of the merges left."""
-    level, per_community = ladder.whole, scale.resolution / scale.n_communities
+    level = ladder.whole
     group = label = np.unique(scale.label, return_inverse=True)[1]
     while (count := int(group.max()) + 1) > k:
-        # The resolution falls with the count. Kept high, it would merge the smallest, whatever their ties.
-        level = at_resolution(level.merged(group.astype(np.uint32), count), per_community * count)
+        # Kept high, the resolution would merge the smallest, whatever their ties. So it falls once there are fewer
+        # communities than the scale's effective number, in which slivers do not count.
+        resolution = scale.resolution * min(count * scale.breadth, 1)
+        level = at_resolution(level.merged(group.astype(np.uint32), count), resolution)
         strength = np.zeros((count, len(level.coefficient)))
         strength[np.arange(count).repeat(np.diff(level.strengths.starts)), level.strengths.column] = (
             level.strengths.value

@@ -31,6 +31,17 @@ def test_small_groups_are_merged_by_their_ties_and_not_by_their_size(seed, part_
     assert adjusted_rand_score(broad, _merged_down(ladder, scale, 3).label) == 1
 
 
+def test_slivers_join_the_large_groups_before_those_join_each_other(seed, part_of):
+    label = np.repeat(range(22), [60, 60, *[2] * 20])
+    chance = np.where(
+        blocks(label, True, False), np.where(label < 2, 0.3, 1), np.outer(*[label < 2] * 2) * 0.05
+    )
+    chance[np.arange(0, 120, 6), np.arange(120, 160, 2)] = 1
+    ladder = part_of(drawn([chance], seed)).ladder
+    merged = _merged_down(ladder, ladder.relabelled(ladder.at(1)[0], label), 2)
+    assert adjusted_rand_score(label[:120], merged.label[:120]) == 1
+
+
 def test_actors_that_one_layer_misplaces_make_no_cell(seed, part_of):
     kind = np.arange(120) % 3
     first, second = kind == 0, kind == 2
