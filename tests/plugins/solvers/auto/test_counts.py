@@ -25,7 +25,7 @@ def test_k_of_two_halves_the_network_and_does_not_just_cut_off_a_clique(seed, pa
 
 def test_small_groups_are_merged_by_their_ties_and_not_by_their_size(seed, part_of):
     fine = np.arange(192) // 8
-    broad = np.repeat([0, 1, 2], [12, 8, 4])[fine]
+    broad = np.repeat([0, 1, 2], [14, 6, 4])[fine]
     ladder = part_of(drawn([np.where(blocks(fine, True, False), 1, blocks(broad, 0.15, 0.001))], seed)).ladder
     scale = ladder.relabelled(ladder.at(8)[0], fine)
     assert adjusted_rand_score(broad, _merged_down(ladder, scale, 3).label) == 1
