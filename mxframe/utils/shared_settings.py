@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from threadpoolctl import OpenBLASController, threadpool_limits
+from threadpoolctl import OpenBLASController, ThreadpoolController, get_cached_controller
 
 _filtering = threading.RLock()
 _counting = threading.Lock()
@@ -23,15 +23,23 @@ def ignoring_warnings(*, message: str = "", module: str = "") -> Iterator[None]:
 
 @contextmanager
 def serial_blas() -> Iterator[None]:
-    """Dense linear algebra on one thread: BLAS splits its sums by thread, and rounding can then change a result.
+    """Dense linear algebra on one thread: BLAS splits its sums by thread, and rounding can then change a result."""
+    blas = get_cached_controller().select(user_api="blas")
+    # MKL, and builds on OpenMP, have a limit for each thread.
+    own = blas.select(internal_api="mkl", threading_layer="openmp")
+    others = [each.filepath for each in blas.lib_controllers if each not in own.lib_controllers]
+    with own.limit(limits=1), _serial_for_all(blas.select(filepath=others)):
+        yield
 
-    The first of several concurrent users sets the limit, and the last restores it.
-    """
+
+@contextmanager
+def _serial_for_all(libraries: ThreadpoolController) -> Iterator[None]:
+    """The first of several concurrent users sets the limit, and the last restores it."""
     global _users
     with _counting:
         if not _users:
             with _in_control():
-                _limits.callback(threadpool_limits(1, "blas").restore_original_limits)
+                _limits.callback(libraries.limit(limits=1).restore_original_limits)
         _users += 1
     try:
         yield

@@ -39,6 +39,8 @@ def overlapping(work):
 
 
 def test_blas_stays_serial_until_the_last_user_leaves_and_is_then_restored():
+    import faiss  # noqa: F401 - It brings a BLAS whose limit is each thread's own.
+
     with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as other:
         first = ExitStack()
         other.submit(first.enter_context, serial_blas()).result()
