@@ -118,9 +118,11 @@ class _LabelledFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
 class _MendingCache(caching.FunctionCache):  # type: ignore[misc]
     """What `cache=True` installs, except that an unreadable or mistaken entry is a miss."""
 
+    _cache_file: Any
+
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        stamp = self._impl.locator.get_source_stamp()
+        stamp = self._cache_file._source_stamp
         self._cache_file = _LabelledFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, *arguments: Any) -> Any:

@@ -306,13 +306,9 @@ def test_k_covers_components_of_some_size(seed):
 
 
 @pytest.mark.usefixtures("few_splits")
-def test_a_hub_takes_its_leaves_in_few_rounds(monkeypatch, seed):
-    part, rounds = (
-        Part(PairedTies.of(mx.Multiplex.from_layers([nx.star_graph(500)])), np.random.default_rng(seed)),
-        [],
-    )
-    ladder, merged = part.ladder, Level.merged
-    monkeypatch.setattr(Level, "merged", lambda *given: rounds.append(1) or merged(*given))
+def test_a_hub_takes_its_leaves_in_few_rounds(part_of, calls):
+    ladder = part_of(mx.Multiplex.from_layers([nx.star_graph(500)])).ladder
+    rounds = calls(Level, "merged")
     assert _merged_down(ladder, Scale(9, np.arange(501), [None], 0), 100).n_communities == 100
     assert len(rounds) < 40
 
